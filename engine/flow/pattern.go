@@ -1,0 +1,91 @@
+package flow
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ruflo-go/ruflo/engine/spell"
+)
+
+// Pattern is a step path as a user gives it for a breakpoint, a mock or a fork: one step, in every iteration or
+// in certain ones.
+type Pattern struct {
+	Def *Def
+	// Indexes has one entry for each enclosing loop, outermost first; -1 matches every iteration.
+	Indexes []int
+}
+
+// Matches reports whether the pattern covers a step at these loop indexes.
+func (p Pattern) Matches(def *Def, indexes []int) bool {
+	return def == p.Def && slices.EqualFunc(p.Indexes, indexes, func(want, got int) bool { return want < 0 || want == got })
+}
+
+// Exactness counts the indexes that the pattern fixes. Where several patterns match, the most exact applies.
+func (p Pattern) Exactness() int {
+	fixed := 0
+	for _, index := range p.Indexes {
+		if index >= 0 {
+			fixed++
+		}
+	}
+	return fixed
+}
+
+// Pattern reads a step path. An unknown step is refused with the nearest name.
+func (o *Outline) Pattern(path string) (Pattern, error) {
+	var names []string
+	var given [][]int
+	for part := range strings.SplitSeq(path, "/") {
+		name, rest, _ := strings.Cut(part, "[")
+		var indexes []int
+		for digits := range strings.SplitSeq(strings.TrimSuffix(rest, "]"), "][") {
+			index, err := strconv.ParseUint(digits, 10, 31)
+			if name != part && (err != nil || !strings.HasSuffix(rest, "]")) {
+				return Pattern{}, fmt.Errorf("%q is not a step path such as charge, reserve[2] or pay/charge", path)
+			} else if name != part {
+				indexes = append(indexes, int(index))
+			}
+		}
+		names, given = append(names, name), append(given, indexes)
+	}
+	plain := strings.Join(names, "/")
+	at := slices.IndexFunc(o.Defs[1:], func(def *Def) bool { return def.Name == names[len(names)-1] && def.Path() == plain })
+	if at < 0 {
+		return Pattern{}, fmt.Errorf("there is no step %q%s", plain, o.hint(plain))
+	}
+	pattern := Pattern{Def: o.Defs[at+1]}
+	for i, loops := range pattern.Def.loopCounts() {
+		if len(given[i]) > loops {
+			return Pattern{}, fmt.Errorf("%q has too many indexes: %s is inside %d loops", path, names[i], loops)
+		}
+		pattern.Indexes = append(append(pattern.Indexes, given[i]...), slices.Repeat([]int{-1}, loops-len(given[i]))...)
+	}
+	return pattern, nil
+}
+
+func (o *Outline) hint(path string) string {
+	paths := make([]string, 0, len(o.Defs))
+	for _, def := range o.Defs[1:] {
+		if def.Name == path {
+			return fmt.Sprintf("; did you mean %q?", def.Path())
+		}
+		paths = append(paths, def.Path())
+	}
+	return spell.Hint(path, paths)
+}
+
+// loopCounts returns how many indexes each part of the step's path takes.
+func (d *Def) loopCounts() []int {
+	counts := []int{0}
+	for arm := d.Arm; arm != nil; arm = arm.Owner.Arm {
+		if arm.Slot == SlotDo {
+			counts[len(counts)-1]++
+		} else if arm.Calls() {
+			counts = append(counts, 0)
+		}
+	}
+	slices.Reverse(counts)
+	return counts
+}

@@ -1,0 +1,136 @@
+package trace
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// scope is one context: the run's, or that of a Private node.
+type scope struct {
+	// writers are the steps that changed it, in order.
+	writers []*Step
+	// checkpoints[i] is the context after i*checkpointEvery writers; they are made as they are first needed.
+	checkpoints []*value.Object
+}
+
+const checkpointEvery = 256
+
+// Owner returns the node whose context the step works on: the nearest Private one, itself included, or the root.
+func (s *Step) Owner() *Step {
+	for s.Marks&Private == 0 && s.Parent != nil {
+		s = s.Parent
+	}
+	return s
+}
+
+func (t *Trace) scopeOf(step *Step) *scope {
+	owner := step.Owner()
+	found := t.scopes[owner]
+	if found == nil {
+		found = &scope{}
+		t.scopes[owner] = found
+	}
+	return found
+}
+
+func ownContext(step *Step) *value.Object {
+	if context, ok := step.Detail().Args.(*value.Object); ok {
+		return context
+	}
+	return value.Empty
+}
+
+// firstContext returns the context that a scope starts with.
+func (t *Trace) firstContext(owner *Step) *value.Object {
+	switch {
+	case owner.Parent == nil || owner.Role == Body:
+		return ownContext(owner)
+	case owner.Role == Undo:
+		return t.After(owner.Parent)
+	}
+	return t.ContextAt(owner.Parent, int(owner.Opened))
+}
+
+// ContextAt returns, as of a position, the context that a step works on.
+func (t *Trace) ContextAt(step *Step, position int) *value.Object {
+	owner := step.Owner()
+	s := t.scopes[owner]
+	if s == nil {
+		return t.firstContext(owner)
+	}
+	if s.checkpoints == nil {
+		s.checkpoints = []*value.Object{t.firstContext(owner)}
+	}
+	done := sort.Search(len(s.writers), func(i int) bool { return int(s.writers[i].Closed) >= position })
+	last := done / checkpointEvery
+	for next := len(s.checkpoints); next <= last; next++ {
+		s.checkpoints = append(s.checkpoints, replay(s.checkpoints[next-1], s.writers[(next-1)*checkpointEvery:next*checkpointEvery]))
+	}
+	return replay(s.checkpoints[last], s.writers[last*checkpointEvery:done])
+}
+
+func replay(context *value.Object, writers []*Step) *value.Object {
+	draft := value.NewDraft(context, 0)
+	for _, writer := range writers {
+		for _, change := range writer.Changes {
+			// Only a change inside a masked value can fail to apply, and then there is nothing to show.
+			_ = draft.Apply(change)
+		}
+	}
+	return draft.Freeze()
+}
+
+// Before returns the context that a step started with.
+func (t *Trace) Before(step *Step) *value.Object { return t.ContextAt(step, int(step.Opened)) }
+
+// After returns the context as a step left it, or as it is now if the step has not ended.
+func (t *Trace) After(step *Step) *value.Object {
+	if step.Ended() {
+		return t.ContextAt(step, int(step.Closed)+1)
+	}
+	return t.ContextAt(step, t.Moments())
+}
+
+// Context returns the run's latest context.
+func (t *Trace) Context() *value.Object {
+	if t.Root == nil {
+		return value.Empty
+	}
+	return t.After(t.Root)
+}
+
+// Diff returns what a step changed, the steps inside it included.
+func (t *Trace) Diff(step *Step) []value.Change {
+	if len(step.Children) == 0 {
+		return step.Changes
+	}
+	return value.Diff(t.Before(step), t.After(step))
+}
+
+// Writers returns the steps that changed the context that a step works on, in order. For a Private node they are
+// only those inside it.
+func (t *Trace) Writers(step *Step) []*Step {
+	if s := t.scopes[step.Owner()]; s != nil {
+		return slices.Clip(s.writers)
+	}
+	return nil
+}
+
+// LastError returns what `lastError` held, at a position, in the branch of a step.
+func (t *Trace) LastError(step *Step, position int) *Error {
+	before := sort.Search(len(t.failures), func(i int) bool { return int(t.failures[i].Closed) >= position })
+	for _, failed := range slices.Backward(t.failures[:before]) {
+		owner := failed.Owner()
+		for owner.Parent != nil && owner.Role != Undo && owner.Parent.Status == Failed && int(owner.Parent.Closed) < position {
+			owner = owner.Parent.Owner()
+		}
+		for outer := step; outer != nil; outer = outer.Parent {
+			if outer == owner {
+				return failed.Detail().Error
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,188 @@
+// Package trace owns what happened in a run: the events that the machine emits, and the tree of steps that they
+// fold into. Every screen and export reads a [Trace]; building one never executes anything.
+package trace
+
+import (
+	"time"
+
+	"github.com/ruflo-go/ruflo/engine/value"
+	"github.com/ruflo-go/ruflo/engine/wait"
+)
+
+// EventType says what an [Event] records.
+type EventType uint8
+
+// The types of event. The numbers are stored.
+const (
+	// Started begins a step and its first attempt. Step 0 is the run, and its Args are the input.
+	Started EventType = iota
+	// Ended has the Status and Changes, and may have an Output, an Error and a Reason.
+	Ended
+	// PassedOver is a whole skipped step, with a Reason.
+	PassedOver
+	// Resolved has the step's Args.
+	Resolved
+	// Retrying ends a failed attempt with its Error, and has the Delay before the next.
+	Retrying
+	// Retried begins a further attempt.
+	Retried
+	// Logged has lines of the step's log as Text.
+	Logged
+	// Awaiting has the step's Wait, when it begins and whenever it changes.
+	Awaiting
+	// Drew has a Draw.
+	Drew
+)
+
+// Event is one thing that happened to one step.
+type Event struct {
+	Type   EventType
+	Status Status
+	// Role and Marks are as in [Step]. Marks add up over a step's events.
+	Role  Role
+	Marks Marks
+	// ID numbers the steps of a run from 0 in the order that they start. Parent, Def and Index are set where a step
+	// begins.
+	ID, Parent, Def, Index int32
+	// At is the time on the run's clock, which starts at 0 and stands still while a debugger is paused.
+	At      time.Duration
+	Changes []value.Change
+	Data    *Data
+}
+
+// Data holds what only some events have. It is immutable, and events may share one.
+type Data struct {
+	Args, Output value.Value
+	Error        *Error
+	// Text is a Reason, or log lines that each end in a newline.
+	Text  string
+	Delay time.Duration
+	Wait  *wait.Wait
+	Draw  *Draw
+}
+
+// Draw is a value that an expression took from outside the context: now, uuid, env, secret, runId, stepKey or go.
+// A replay is given the same ones.
+type Draw struct {
+	Function, Argument string
+	// Value is nil for an environment variable that is not set.
+	Value value.Value
+	// Failure is the error that drawing gave, if any.
+	Failure string
+}
+
+// Learn teaches m the secrets under keys that look secret in the event.
+func (e *Event) Learn(m *value.Masker) {
+	for _, change := range e.Changes {
+		m.LearnAt(change.Path, change.New)
+	}
+	if e.Data != nil {
+		m.Learn(e.Data.Args)
+		m.Learn(e.Data.Output)
+	}
+}
+
+// Masked returns the event with its secrets hidden. This is the edge that every shown or stored event passes.
+func (e Event) Masked(m *value.Masker) Event {
+	e.Changes = maskedChanges(e.Changes, m)
+	if e.Data == nil {
+		return e
+	}
+	data := *e.Data
+	data.Args, data.Output = maskedPayloads(data.Args, data.Output, e.ID == 0, e.Marks, m)
+	data.Error, data.Text, data.Wait = data.Error.Masked(m), m.Text(data.Text), MaskedWait(data.Wait, m)
+	if data.Draw != nil {
+		data.Draw = new(data.Draw.masked(m))
+	}
+	e.Data = &data
+	return e
+}
+
+func maskedChanges(changes []value.Change, m *value.Masker) []value.Change {
+	if len(changes) == 0 {
+		return nil
+	}
+	masked := make([]value.Change, len(changes))
+	for i, change := range changes {
+		masked[i] = m.Change(change)
+	}
+	return masked
+}
+
+// maskedPayloads hides the secrets in a step's arguments and output. Those of the whole run are contexts.
+func maskedPayloads(args, output value.Value, whole bool, marks Marks, m *value.Masker) (_, _ value.Value) {
+	switch {
+	case whole:
+		return m.At("", args), m.At("", output)
+	case marks&Secret != 0 && output != nil && m != nil:
+		return m.Value(args), value.Masked
+	}
+	return m.Value(args), m.Value(output)
+}
+
+func (d Draw) masked(m *value.Masker) Draw {
+	d.Value, d.Failure = m.Value(d.Value), m.Text(d.Failure)
+	return d
+}
+
+// MaskedWait returns a wait with the secrets in its texts hidden.
+func MaskedWait(w *wait.Wait, m *value.Masker) *wait.Wait {
+	if w == nil {
+		return nil
+	}
+	masked := *w
+	masked.Message, masked.Votes = m.Text(w.Message), maskedVotes(w.Votes, m)
+	return &masked
+}
+
+func maskedVotes(votes []wait.Vote, m *value.Masker) (masked []wait.Vote) {
+	for _, vote := range votes {
+		vote.Comment = m.Text(vote.Comment)
+		masked = append(masked, vote)
+	}
+	return masked
+}
+
+// Code writes or reads the event.
+func (e *Event) Code(c value.Coder) {
+	value.Enum(c, &e.Type, Drew)
+	value.Signed(c, &e.ID)
+	value.Signed(c, &e.At)
+	value.Unsigned(c, &e.Marks)
+	switch e.Type {
+	case Started, PassedOver:
+		value.Enum(c, &e.Role, Defaults)
+		value.Signed(c, &e.Parent)
+		value.Signed(c, &e.Def)
+		value.Signed(c, &e.Index)
+	case Ended:
+		value.Enum(c, &e.Status, Interrupted)
+		for change := range value.Each(c, &e.Changes) {
+			change.Code(c)
+		}
+	}
+	if value.Optional(c, &e.Data) {
+		e.Data.code(c)
+	}
+}
+
+func (d *Data) code(c value.Coder) {
+	c.Value(&d.Args)
+	c.Value(&d.Output)
+	CodeError(c, &d.Error)
+	value.Name(c, &d.Text)
+	value.Signed(c, &d.Delay)
+	if value.Optional(c, &d.Wait) {
+		d.Wait.Code(c)
+	}
+	if value.Optional(c, &d.Draw) {
+		d.Draw.Code(c)
+	}
+}
+
+// Code writes or reads the draw.
+func (d *Draw) Code(c value.Coder) {
+	value.Name(c, &d.Function)
+	c.Texts(&d.Argument, &d.Failure)
+	c.Value(&d.Value)
+}

@@ -1,0 +1,270 @@
+package trace
+
+import (
+	"errors"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// Header is what is known about a run besides its events.
+type Header struct {
+	// Run is the run's number; 0 when it is not recorded.
+	Run  int64
+	Flow string
+	// Version is that of the stored flow; 0 for a file.
+	Version   int
+	StartedAt time.Time
+	// Status is Running, Waiting or Interrupted until the last event says how the run ended.
+	Status Status
+	// ForkOf is the run that this one was forked from, at the step ForkAt.
+	ForkOf int64
+	ForkAt string
+}
+
+// Trace is a run as a tree of steps, and as a line of moments: each step has one where it starts and one where it
+// ends. A position p, from 0 to [Trace.Moments], is the state after the first p moments.
+//
+// A Trace is not safe for concurrent use, reading included: it remembers the contexts that it has worked out.
+type Trace struct {
+	Header
+	Outline *flow.Outline
+	// Root is the run itself; nil before the first event.
+	Root *Step
+	// Now is the time of the latest event.
+	Now time.Duration
+
+	blocks   [][]Step
+	count    int32
+	moments  []int32 // a step's ID where it starts, and ^ID where it ends
+	scopes   map[*Step]*scope
+	failures []*Step
+	reasons  map[string]*Detail
+}
+
+// blockSize is how many steps are allocated at once; blocks never move, so a *Step stays valid.
+const blockSize = 64
+
+// New returns the trace of a run before its first event.
+func New(header Header, outline *flow.Outline) *Trace {
+	return &Trace{Header: header, Outline: outline, scopes: map[*Step]*scope{}, reasons: map[string]*Detail{}}
+}
+
+// ErrEvent means that an event does not fit those before it.
+var ErrEvent = errors.New("the run's record is damaged: an event does not fit those before it")
+
+// Apply folds in the next event.
+func (t *Trace) Apply(event Event) error {
+	if event.Type == Started || event.Type == PassedOver {
+		if err := t.open(event); err != nil {
+			return err
+		}
+	}
+	step := t.Step(event.ID)
+	if step == nil || event.Type == Ended && step.Ended() || step.Status == Skipped {
+		return ErrEvent
+	}
+	t.Now = max(t.Now, event.At)
+	step.Marks |= event.Marks
+	data := event.Data
+	if data == nil {
+		data = &noData
+	}
+	switch event.Type {
+	case Started, Resolved:
+		if data.Args != nil {
+			step.edit().Args = data.Args
+		}
+	case Ended:
+		t.end(step, event, data)
+	case PassedOver:
+		if t.reasons[data.Text] == nil {
+			t.reasons[data.Text] = &Detail{Reason: data.Text}
+		}
+		step.detail = t.reasons[data.Text]
+		t.close(step, Skipped, event.At)
+	default:
+		step.note(event, data)
+	}
+	return nil
+}
+
+var noData Data
+
+func (s *Step) note(event Event, data *Data) {
+	detail := s.edit()
+	switch last := len(detail.Retries) - 1; event.Type {
+	case Retrying:
+		start := s.Start
+		if last >= 0 {
+			start = detail.Retries[last].Next
+		}
+		detail.Retries = append(detail.Retries, Attempt{Start: start, End: event.At, Delay: data.Delay, Error: data.Error})
+	case Retried:
+		if s.Status = Running; last >= 0 {
+			detail.Retries[last].Next = max(event.At, 1)
+		}
+	case Logged:
+		detail.Log = append(detail.Log, LogEntry{event.At, data.Text})
+	case Awaiting:
+		if detail.Wait = data.Wait; !s.Ended() {
+			s.Status = Waiting
+		}
+	case Drew:
+		if data.Draw != nil {
+			detail.Draws = append(detail.Draws, *data.Draw)
+		}
+	}
+}
+
+func (t *Trace) open(event Event) error {
+	parent := t.Step(event.Parent)
+	if event.ID != t.count || event.Def < 0 || int(event.Def) >= len(t.Outline.Defs) ||
+		event.ID > 0 && (parent == nil || event.Def == 0) || event.ID == 0 && (event.Role != Plain || event.Type != Started) {
+		return ErrEvent
+	}
+	if t.count%blockSize == 0 {
+		t.blocks = append(t.blocks, make([]Step, blockSize))
+	}
+	t.count++
+	step := t.Step(event.ID)
+	*step = Step{
+		Def: t.Outline.Defs[event.Def], Parent: parent, ID: event.ID, Index: event.Index, Role: event.Role,
+		Start: event.At, Opened: int32(len(t.moments)),
+	}
+	t.moments = append(t.moments, step.ID)
+	if parent == nil {
+		t.Root = step
+	} else {
+		parent.Children = append(parent.Children, step)
+	}
+	return nil
+}
+
+func (t *Trace) close(step *Step, status Status, at time.Duration) {
+	step.Status, step.End, step.Closed = status, max(at, step.Start), int32(len(t.moments))
+	t.moments = append(t.moments, ^step.ID)
+}
+
+func (t *Trace) end(step *Step, event Event, data *Data) {
+	t.close(step, event.Status, event.At)
+	if data.Output != nil || data.Error != nil || data.Text != "" {
+		detail := step.edit()
+		detail.Output, detail.Error, detail.Reason = data.Output, data.Error, data.Text
+	}
+	if step.Changes = event.Changes; len(step.Changes) > 0 {
+		written := t.scopeOf(step)
+		written.writers = append(written.writers, step)
+	}
+	if step.Origin() {
+		t.failures = append(t.failures, step)
+	}
+	if step == t.Root {
+		t.Status = event.Status
+	}
+}
+
+// Step returns the step with an ID, or nil.
+func (t *Trace) Step(id int32) *Step {
+	if id < 0 || id >= t.count {
+		return nil
+	}
+	return &t.blocks[id/blockSize][id%blockSize]
+}
+
+// Len returns the number of steps; their IDs run from 0 up to it.
+func (t *Trace) Len() int { return int(t.count) }
+
+// Steps yields every step in the order that they started.
+func (t *Trace) Steps() iter.Seq[*Step] {
+	return func(yield func(*Step) bool) {
+		for id := int32(0); id < t.count && yield(t.Step(id)); {
+			id++
+		}
+	}
+}
+
+// Moments returns the number of moments, which is the last position.
+func (t *Trace) Moments() int { return len(t.moments) }
+
+// Moment returns the step that starts or ends at moment i.
+func (t *Trace) Moment(i int) (step *Step, ends bool) {
+	id := t.moments[i]
+	return t.Step(max(id, ^id)), id < 0
+}
+
+// Duration returns how long a step took, or has taken up to the latest event.
+func (t *Trace) Duration(step *Step) time.Duration {
+	if step.Ended() {
+		return step.End - step.Start
+	}
+	return t.Now - step.Start
+}
+
+// Share returns the step's part of the run's duration, from 0 to 1.
+func (t *Trace) Share(step *Step) float64 {
+	return float64(t.Duration(step)) / float64(max(t.Duration(t.Root), 1))
+}
+
+// Input returns the first context.
+func (t *Trace) Input() *value.Object {
+	if t.Root == nil {
+		return value.Empty
+	}
+	return ownContext(t.Root)
+}
+
+// Result returns the result of a run that ended well.
+func (t *Trace) Result() value.Value {
+	if t.Root == nil {
+		return nil
+	}
+	return t.Root.Detail().Output
+}
+
+// Error returns why the run failed or was cancelled.
+func (t *Trace) Error() *Error {
+	if t.Root == nil {
+		return nil
+	}
+	return t.Root.Detail().Error
+}
+
+// Failures returns the steps where a failure began, caught or not, in the order that they ended.
+func (t *Trace) Failures() []*Step { return slices.Clip(t.failures) }
+
+// Culprit returns the step that the run's error names, or nil.
+func (t *Trace) Culprit() *Step {
+	failure := t.Error()
+	for id := t.count - 1; failure != nil && id > 0; id-- {
+		if step := t.Step(id); step.Role == Plain && (step.Status == Failed || step.Status == Cancelled) && step.Path() == failure.Step {
+			return step
+		}
+	}
+	return nil
+}
+
+// UndoErrors returns the errors of the undos that did not succeed.
+func (t *Trace) UndoErrors() []*Error {
+	var failures []*Error
+	for step := range t.Steps() {
+		if step.Role == Undo && step.Detail().Error != nil {
+			failures = append(failures, step.Detail().Error)
+		}
+	}
+	return failures
+}
+
+// Find yields the steps that a pattern covers, skipped ones too, in order.
+func (t *Trace) Find(pattern flow.Pattern) iter.Seq[*Step] {
+	return func(yield func(*Step) bool) {
+		for step := range t.Steps() {
+			if step.Def == pattern.Def && step.Role == Plain && pattern.Matches(step.Def, step.Indexes()) && !yield(step) {
+				return
+			}
+		}
+	}
+}

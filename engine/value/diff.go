@@ -1,0 +1,95 @@
+package value
+
+// Op is a kind of change, with the meaning it has in RFC 6902.
+type Op uint8
+
+// The kinds of change. The numbers are stored.
+const (
+	Add Op = iota
+	Replace
+	Remove
+)
+
+func (op Op) String() string { return [...]string{"add", "replace", "remove"}[op] }
+
+// Change is one operation of a JSON Patch, with the value that it replaced or removed.
+type Change struct {
+	Op       Op
+	Path     Path
+	Old, New Value
+}
+
+// Diff returns the changes that turn before into after. It passes over whatever the two share.
+func Diff(before, after Value) []Change { return appendDiff(nil, "", before, after) }
+
+func appendDiff(changes []Change, path Path, before, after Value) []Change {
+	if before == after {
+		return changes
+	}
+	switch before := before.(type) {
+	case *Object:
+		if after, ok := after.(*Object); ok {
+			return appendObjectDiff(changes, path, before, after)
+		}
+	case *List:
+		if after, ok := after.(*List); ok {
+			return appendListDiff(changes, path, before, after)
+		}
+	}
+	return append(changes, Change{Op: Replace, Path: path, Old: before, New: after})
+}
+
+func appendObjectDiff(changes []Change, path Path, before, after *Object) []Change {
+	pairUp(before, after, func(key string, old, current *entry) bool {
+		switch {
+		case old == nil:
+			changes = append(changes, Change{Op: Add, Path: path.Key(key), New: current.value})
+		case current == nil:
+			changes = append(changes, Change{Op: Remove, Path: path.Key(key), Old: old.value})
+		case old.value != current.value:
+			changes = appendDiff(changes, path.Key(key), old.value, current.value)
+		}
+		return true
+	})
+	return changes
+}
+
+// fewItems is how many separate changes to a list are still easier to read, and to apply, than a new list.
+const fewItems = 8
+
+func appendListDiff(changes []Change, path Path, before, after *List) []Change {
+	if after.startsWith(before) && (before.Len() > 0 || after.Len() <= fewItems) {
+		for i := before.Len(); i < after.Len(); i++ {
+			changes = append(changes, Change{Op: Add, Path: path.Index(i), New: after.At(i)})
+		}
+		return changes
+	}
+	start, old, current := trimShared(before.items, after.items)
+	switch {
+	case len(old)+len(current) > fewItems || after.Len() == 0 || len(old) != len(current) && len(old)*len(current) > 0:
+		return append(changes, Change{Op: Replace, Path: path, Old: before, New: after})
+	case len(old) == len(current):
+		for i := range old {
+			changes = appendDiff(changes, path.Index(start+i), old[i], current[i])
+		}
+	default:
+		for _, item := range old {
+			changes = append(changes, Change{Op: Remove, Path: path.Index(start), Old: item})
+		}
+		for i, item := range current {
+			changes = append(changes, Change{Op: Add, Path: path.Index(start + i), New: item})
+		}
+	}
+	return changes
+}
+
+// trimShared drops the items that a and b start and end with alike, and says how many it dropped at the start.
+func trimShared(a, b []Value) (start int, restOfA, restOfB []Value) {
+	for len(a) > 0 && len(b) > 0 && Equal(a[0], b[0]) {
+		a, b, start = a[1:], b[1:], start+1
+	}
+	for len(a) > 0 && len(b) > 0 && Equal(a[len(a)-1], b[len(b)-1]) {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return start, a, b
+}

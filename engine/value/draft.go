@@ -1,0 +1,157 @@
+package value
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Draft is a context being written. It changes its top level in place until [Draft.Freeze] shares it, so a run
+// of writes allocates almost nothing. It is not safe for concurrent use, and must not be copied once written to.
+type Draft struct {
+	root *Object
+	room int
+}
+
+// NewDraft starts from an object, which stays as it is. Keys is a guess at how many keys will be added.
+func NewDraft(from *Object, keys int) Draft {
+	if from == nil {
+		from = Empty
+	}
+	return Draft{root: from, room: min(from.count+keys, fanOut) + 1}
+}
+
+// Peek returns the contents without sharing them: the object is valid only until the next write.
+// The values inside it are immutable and may be kept.
+func (d *Draft) Peek() *Object { return d.root }
+
+// Freeze returns the contents as an immutable object.
+func (d *Draft) Freeze() *Object {
+	d.root.disown()
+	d.room = 1
+	return d.root
+}
+
+func (o *Object) disown() {
+	if !o.owned {
+		return
+	}
+	o.owned = false
+	if o.branch {
+		for _, e := range o.entries {
+			e.node().disown()
+		}
+	}
+}
+
+// Reset replaces the contents.
+func (d *Draft) Reset(to *Object) { d.root = to }
+
+// Write is a change that a step asks for: Value at Path, or nothing there.
+type Write struct {
+	Path  Path
+	Value Value
+	Unset bool
+}
+
+// Write makes a change, creating missing parents, and appends what differs to changes unless that is nil.
+// After an error the draft is as it was.
+func (d *Draft) Write(write Write, changes *[]Change) error {
+	op := Replace
+	if write.Unset {
+		op = Remove
+	}
+	return d.edit(op, write.Path, write.Value, changes)
+}
+
+// Apply repeats a recorded change.
+func (d *Draft) Apply(change Change) error { return d.edit(change.Op, change.Path, change.New, nil) }
+
+func (d *Draft) edit(op Op, path Path, v Value, changes *[]Change) error {
+	first, rest := path.Cut()
+	if rest == "" && op == Remove {
+		if old, existed := d.root.Get(first.Key); existed {
+			d.root = d.Freeze().Without(first.Key)
+			note(changes, Change{Op: Remove, Path: path, Old: old})
+		}
+		return nil
+	}
+	if rest != "" {
+		if _, exists := path.Lookup(d.root); !exists && op == Remove {
+			return nil
+		}
+		current, _ := d.root.Get(first.Key)
+		var err error
+		if v, err = edited(current, op, rest, v); err != nil {
+			return fmt.Errorf("cannot write %s: %w", path, err)
+		}
+	}
+	if err := d.admit(first.Key, v); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	root, old, existed := d.root.set(first.Key, v, d.room)
+	d.root = root
+	if changes != nil {
+		top := Path(strings.TrimSuffix(string(path[:len(path)-len(rest)]), "."))
+		if existed {
+			*changes = appendDiff(*changes, top, old, v)
+		} else {
+			*changes = append(*changes, Change{Op: Add, Path: top, New: v})
+		}
+	}
+	return nil
+}
+
+func note(changes *[]Change, change Change) {
+	if changes != nil {
+		*changes = append(*changes, change)
+	}
+}
+
+// admit reports whether the context stays within the limits with v under key.
+func (d *Draft) admit(key string, v Value) error {
+	size, depth := measure(v)
+	if depth >= MaxDepth {
+		return ErrTooDeep
+	}
+	if size += d.root.size; size > MaxSize {
+		if old, _ := d.root.Get(key); size-Size(old) > MaxSize {
+			return ErrTooLarge
+		}
+	}
+	return nil
+}
+
+// edited returns container with the change made at path. A null container becomes an object.
+func edited(container Value, op Op, path Path, v Value) (Value, error) {
+	segment, rest := path.Cut()
+	if rest != "" {
+		child, _ := segment.in(container)
+		var err error
+		if v, err = edited(child, op, rest, v); err != nil {
+			return nil, err
+		}
+		op = Replace
+	}
+	if segment.Index < 0 {
+		object, ok := container.(*Object)
+		switch {
+		case !ok && container != nil:
+			return nil, fmt.Errorf("the parent of %q is of type %s, not an object", segment.Key, TypeName(container))
+		case op == Remove:
+			return object.Without(segment.Key), nil
+		}
+		return object.With(segment.Key, v), nil
+	}
+	list, ok := container.(*List)
+	switch {
+	case !ok:
+		return nil, fmt.Errorf("the parent of [%d] is of type %s, not an array", segment.Index, TypeName(container))
+	case segment.Index > list.Len():
+		return nil, fmt.Errorf("[%d] is past the end of a list of %d", segment.Index, list.Len())
+	case op == Remove:
+		return list.splice(segment.Index, 1), nil
+	case op == Add:
+		return list.splice(segment.Index, 0, v), nil
+	}
+	return list.splice(segment.Index, 1, v), nil
+}

@@ -1,0 +1,85 @@
+package value
+
+import (
+	"slices"
+	"sync/atomic"
+)
+
+// List is an immutable JSON array.
+type List struct {
+	items []Value
+	// spare counts the unclaimed slots at the end of the backing array, which lists made by Append share.
+	// Only the list that reaches up to them may grow in place.
+	spare *atomic.Int64
+	size  int
+	depth int32
+}
+
+// NewList makes a list of items. It keeps the slice, which the caller must not change afterwards.
+func NewList(items ...Value) *List {
+	list := &List{items: slices.Clip(items)}
+	list.include(items)
+	return list
+}
+
+// Strings makes a list of texts.
+func Strings(texts []string) *List {
+	items := make([]Value, len(texts))
+	for i, text := range texts {
+		items[i] = text
+	}
+	return NewList(items...)
+}
+
+func (l *List) include(items []Value) {
+	for _, item := range items {
+		size, depth := measure(item)
+		l.size += size
+		l.depth = max(l.depth, depth)
+	}
+}
+
+// Len returns the number of items.
+func (l *List) Len() int { return len(l.items) }
+
+// At returns item i.
+func (l *List) At(i int) Value { return l.items[i] }
+
+// Items returns the items, for reading only.
+func (l *List) Items() []Value { return slices.Clip(l.items) }
+
+// Append returns l followed by items. Appending to the latest result again and again costs only what is added.
+func (l *List) Append(items ...Value) *List {
+	longer := *l
+	room := int64(cap(l.items) - len(l.items))
+	if l.spare != nil && room >= int64(len(items)) && l.spare.CompareAndSwap(room, room-int64(len(items))) {
+		longer.items = append(longer.items, items...)
+	} else {
+		total := len(l.items) + len(items)
+		longer.items = append(append(make([]Value, 0, total+total/2), l.items...), items...)
+		longer.spare = new(atomic.Int64)
+		longer.spare.Store(int64(total / 2))
+	}
+	longer.include(items)
+	return &longer
+}
+
+// Slice returns the items from index from up to, not including, to.
+func (l *List) Slice(from, to int) *List { return NewList(l.items[from:to]...) }
+
+// splice returns l with drop items at index i replaced by items.
+func (l *List) splice(i, drop int, items ...Value) *List {
+	if i == len(l.items) {
+		return l.Append(items...)
+	}
+	return NewList(slices.Concat(l.items[:i], items, l.items[i+drop:])...)
+}
+
+// startsWith reports whether prefix is the beginning of l, at once when l grew from it in place.
+func (l *List) startsWith(prefix *List) bool {
+	n := len(prefix.items)
+	if n > len(l.items) {
+		return false
+	}
+	return n == 0 || &l.items[0] == &prefix.items[0] || slices.EqualFunc(l.items[:n], prefix.items, Equal)
+}

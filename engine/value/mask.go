@@ -1,0 +1,325 @@
+package value
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// Masked stands in the place of a secret.
+const Masked = "***"
+
+const (
+	// inText is the length from which a secret is also masked inside other text.
+	inText = 6
+	// rareNumber is the length from which a secret number is masked wherever it is copied to. Shorter ones, such
+	// as an exit code, are masked only in their own place.
+	rareNumber = 4
+)
+
+// Masker knows the secrets of a run and hides them. The zero Masker knows only the keys that look secret.
+// It is not safe for concurrent use while it learns.
+type Masker struct {
+	// Public are the key names that only look secret.
+	Public []string
+	// Paths are the places in the context that are secret whatever they hold.
+	Paths []Path
+
+	found bool
+	texts []string
+	known map[string]bool
+	// lengths holds, for the first inText bytes of the long secrets, their lengths from longest to shortest, and
+	// starts rules out most positions in a text before the map is asked.
+	lengths map[string][]int
+	starts  *[1 << 12]bool
+}
+
+var (
+	secretNames   = []string{"token", "authorization", "cookie", "setcookie"}
+	secretEndings = []string{"password", "passwd", "secret", "apikey", "accesstoken", "refreshtoken", "authtoken"}
+)
+
+// SecretKey reports whether the value under this key is secret.
+func (m *Masker) SecretKey(key string) bool {
+	var folded [len("authorization") + 1]byte
+	start := len(folded)
+	for i := len(key) - 1; i >= 0 && start > 0; i-- {
+		if c := key[i]; c != '-' && c != '_' {
+			if 'A' <= c && c <= 'Z' {
+				c += 'a' - 'A'
+			}
+			start--
+			folded[start] = c
+		}
+	}
+	end := string(folded[start:])
+	secret := slices.Contains(secretNames, end)
+	for _, ending := range secretEndings {
+		secret = secret || strings.HasSuffix(end, ending)
+	}
+	return secret && !slices.ContainsFunc(m.Public, func(name string) bool { return strings.EqualFold(name, key) })
+}
+
+// Secrets returns the texts learned so far, in order. Adding them to another Masker teaches it the same.
+func (m *Masker) Secrets() []string { return slices.Clip(m.texts) }
+
+// Active reports whether there is anything to hide in the values that m has learned from.
+func (m *Masker) Active() bool { return m != nil && (m.found || len(m.Paths) > 0) }
+
+// Clone returns a Masker that knows what m knows now, for use on another goroutine.
+func (m *Masker) Clone() *Masker {
+	clone := &Masker{Public: m.Public, Paths: slices.Clone(m.Paths), found: m.found}
+	for _, text := range m.texts {
+		clone.addText(text)
+	}
+	return clone
+}
+
+// Add makes everything in v secret.
+func (m *Masker) Add(v Value) {
+	m.found = m.found || v != nil
+	switch v := v.(type) {
+	case nil, bool:
+	case string:
+		m.addText(v)
+	case *List:
+		for _, item := range v.items {
+			m.Add(item)
+		}
+	case *Object:
+		for _, field := range v.All() {
+			m.Add(field)
+		}
+	default:
+		if digits := Text(v); len(digits) >= rareNumber {
+			m.addText(digits)
+		}
+	}
+}
+
+func (m *Masker) addText(text string) {
+	if text == "" || text == Masked || m.known[text] {
+		return
+	}
+	if m.known == nil {
+		m.known, m.lengths, m.starts = map[string]bool{}, map[string][]int{}, new([1 << 12]bool)
+	}
+	m.texts = append(m.texts, text)
+	m.known[text] = true
+	if utf8.RuneCountInString(text) < inText {
+		return
+	}
+	// A secret also turns up quoted in JSON, escaped in a URL, line by line in a log, and without its scheme.
+	quoted, escaped := JSON(text), url.QueryEscape(text)
+	forms := []string{text, quoted[1 : len(quoted)-1], escaped, strings.ReplaceAll(escaped, "+", "%20"), url.PathEscape(text)}
+	for line := range strings.Lines(text) {
+		forms = append(forms, strings.TrimSpace(line))
+	}
+	if scheme, credentials, _ := strings.Cut(text, " "); strings.EqualFold(scheme, "bearer") || strings.EqualFold(scheme, "basic") {
+		forms = append(forms, credentials)
+	}
+	for _, form := range forms {
+		if utf8.RuneCountInString(form) >= inText {
+			m.index(form)
+		}
+	}
+}
+
+func (m *Masker) index(form string) {
+	m.known[form] = true
+	m.starts[startHash(form)] = true
+	lengths := m.lengths[form[:inText]]
+	if i, found := slices.BinarySearchFunc(lengths, len(form), func(a, b int) int { return b - a }); !found {
+		m.lengths[form[:inText]] = slices.Insert(lengths, i, len(form))
+	}
+}
+
+func startHash(text string) uint32 {
+	return (uint32(text[0]) | uint32(text[1])<<8 | uint32(text[3])<<16 | uint32(text[5])<<24) * 2654435761 >> 20
+}
+
+// Learn finds the secrets in v: the values under keys that look secret.
+func (m *Masker) Learn(v Value) {
+	switch v := v.(type) {
+	case *List:
+		for i := 0; v.depth > 0 && i < v.Len(); i++ {
+			m.Learn(v.At(i))
+		}
+	case *Object:
+		for key, field := range v.All() {
+			if m.SecretKey(key) {
+				m.Add(field)
+			} else {
+				m.Learn(field)
+			}
+		}
+	}
+}
+
+// LearnAt is [Masker.Learn] for a value at a place in the context.
+func (m *Masker) LearnAt(path Path, v Value) {
+	if m.secretPart(path) != "" && !m.underPaths(path) {
+		m.Add(v)
+	} else {
+		m.Learn(v)
+	}
+}
+
+func (m *Masker) underPaths(path Path) bool {
+	return slices.ContainsFunc(m.Paths, func(secret Path) bool { return secret.Contains(path) })
+}
+
+// secretPart returns the shortest beginning of path that is secret, or "".
+func (m *Masker) secretPart(path Path) Path {
+	for rest := path; rest != ""; {
+		var segment Segment
+		segment, rest = rest.Cut()
+		reached := Path(strings.TrimSuffix(string(path[:len(path)-len(rest)]), "."))
+		if m.SecretKey(segment.Key) || slices.Contains(m.Paths, reached) {
+			return reached
+		}
+	}
+	return ""
+}
+
+// Text hides the secrets in a text.
+func (m *Masker) Text(text string) string {
+	if m == nil || m.known == nil {
+		return text
+	}
+	if m.known[text] {
+		return Masked
+	}
+	var masked strings.Builder
+	copied := 0
+	for i := 0; i+inText <= len(text); i++ {
+		if !m.starts[startHash(text[i:])] {
+			continue
+		}
+		for _, length := range m.lengths[text[i:i+inText]] {
+			if end := i + length; end > copied && end <= len(text) && m.known[text[i:end]] {
+				if i >= copied {
+					masked.WriteString(text[copied:i])
+					masked.WriteString(Masked)
+				}
+				copied = end
+			}
+		}
+	}
+	if copied == 0 {
+		return text
+	}
+	return masked.String() + text[copied:]
+}
+
+// Value hides the secrets in v. It returns v itself when there are none, so == tells whether any was hidden.
+// A nil Masker hides nothing.
+func (m *Masker) Value(v Value) Value {
+	if m == nil {
+		return v
+	}
+	switch typed := v.(type) {
+	case nil, bool:
+	case string:
+		if masked := m.Text(typed); masked != typed {
+			return masked
+		}
+	case *List:
+		return m.list(typed)
+	case *Object:
+		return m.object(typed)
+	default:
+		if m.known != nil && m.known[Text(v)] {
+			return Masked
+		}
+	}
+	return v
+}
+
+func (m *Masker) list(list *List) *List {
+	var items []Value
+	for i, item := range list.items {
+		if masked := m.Value(item); masked != item {
+			if items == nil {
+				items = slices.Clone(list.items)
+			}
+			items[i] = masked
+		}
+	}
+	if items == nil {
+		return list
+	}
+	return NewList(items...)
+}
+
+func (m *Masker) object(object *Object) *Object {
+	masked := object
+	for key, field := range object.All() {
+		shown := Value(Masked)
+		if field == nil || !m.SecretKey(key) {
+			shown = m.Value(field)
+		}
+		if shownKey := m.key(key); shownKey != key {
+			masked = masked.Without(key).With(shownKey, shown)
+		} else if shown != field {
+			masked = masked.With(key, shown)
+		}
+	}
+	return masked
+}
+
+// key hides a long secret used as a key. A short one that equals a key is a coincidence.
+func (m *Masker) key(key string) string {
+	if len(key) < inText {
+		return key
+	}
+	return m.Text(key)
+}
+
+// At is [Masker.Value] for a value at a place in the context; the empty path means the whole context.
+func (m *Masker) At(path Path, v Value) Value {
+	if m == nil || v == nil {
+		return v
+	}
+	if m.secretPart(path) != "" {
+		return Masked
+	}
+	v = m.Value(v)
+	for _, secret := range m.Paths {
+		if path.Contains(secret) {
+			inner := Path(strings.TrimPrefix(string(secret[len(path):]), "."))
+			if found, _ := inner.Lookup(v); found != nil && found != Masked {
+				v, _ = edited(v, Replace, inner, Masked) // It cannot fail where the lookup worked.
+			}
+		}
+	}
+	return v
+}
+
+// Context hides the secrets in a whole context.
+func (m *Masker) Context(context *Object) *Object {
+	masked, _ := m.At("", context).(*Object)
+	return masked
+}
+
+// Change hides the secrets in a change, so that it applies to the masked context.
+func (m *Masker) Change(change Change) Change {
+	if m == nil {
+		return change
+	}
+	if part := m.secretPart(change.Path); part != "" && part != change.Path {
+		change = Change{Op: Replace, Path: part, Old: Masked, New: Masked}
+	}
+	change.Old, change.New = m.At(change.Path, change.Old), m.At(change.Path, change.New)
+	if m.known != nil {
+		var shown Path
+		for rest := change.Path; rest != ""; {
+			var segment Segment
+			segment, rest = rest.Cut()
+			shown = shown.Join(Segment{m.key(segment.Key), segment.Index})
+		}
+		change.Path = shown
+	}
+	return change
+}

@@ -1,0 +1,38 @@
+package value
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// escapes matches the colour, cursor and title sequences that programs commonly print.
+var escapes = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("\x1b(?:\\[[0-?]*[ -/]*[@-~]|\\][^\x07\x1b\n]*(?:\x07|\x1b\\\\))")
+})
+
+// Printable returns text that can do nothing to a terminal or a document. Escape sequences are dropped; other
+// control characters, marks that reorder text, and bytes that are not UTF-8 become "�". Newlines and tabs stay.
+// Everything that came from a user or a step passes through it before it is shown.
+func Printable(text string) string {
+	if strings.Contains(text, "\x1b") {
+		text = escapes().ReplaceAllString(text, "")
+	}
+	return strings.Map(func(r rune) rune {
+		switch {
+		case ' ' <= r && r <= '~' || r == '\n' || r == '\t':
+			return r
+		case r == '\r':
+			return -1
+		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == 0xFFFE || r == 0xFFFF:
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+// PrintableLine is [Printable] for text that must stay on one line.
+func PrintableLine(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(Printable(text), "\n", " "), "\t", " ")
+}
