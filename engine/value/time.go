@@ -64,3 +64,14 @@ func FormatDuration(d time.Duration) string {
 	}
 	return pair(day, "d", time.Hour, "%dh")
 }
+
+// ParseTime reads a moment in RFC 3339, with a space allowed for the T. A time with no zone is refused, since it
+// would mean different moments on different machines; a date alone is its midnight in UTC.
+func ParseTime(text string) (time.Time, error) {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", time.DateOnly} {
+		if t, err := time.Parse(layout, strings.Replace(strings.TrimSpace(text), " ", "T", 1)); err == nil {
+			return t, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("%.40q is not a time with a zone, such as 2027-01-02T09:00:00Z", text)
+}
