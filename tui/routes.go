@@ -1,0 +1,16 @@
+package tui
+
+import "github.com/ruflo-go/ruflo/tui/kit"
+
+// routes connects the requests for other screens to the packages that make them.
+func routes() kit.Routes {
+	var routes kit.Routes
+	return routes
+}
+
+// sections lists the key tables of each screen, in the order of docs/keys.md.
+func sections() []section {
+	return []section{
+		{"Every screen", kit.CommonKeys()},
+	}
+}

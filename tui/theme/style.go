@@ -1,0 +1,62 @@
+// Package theme owns the look of the screens: a few styles named for what they mean, and their colours on dark,
+// light, unknown and colourless terminals.
+package theme
+
+import "github.com/ruflo-go/ruflo/engine/trace"
+
+// Style is one tone, with any of the attributes: Accent|Bold.
+type Style uint16
+
+// The tones.
+const (
+	Plain  Style = iota
+	Dim          // secondary text
+	Border       // frames and guides
+	Accent       // focus, keys, and what is running
+	Good
+	Warn
+	Bad
+	Info   // names and JSON keys
+	Number // JSON numbers, booleans and null
+	String // JSON strings
+
+	toneMask Style = 0xF
+)
+
+// The attributes.
+const (
+	Bold Style = 0x10 << iota
+	Italic
+	Underline
+	// Reverse makes a badge of the text.
+	Reverse
+	// Selected is the background of the selected row. It never stands alone: a row also gets a marker.
+	Selected
+)
+
+// Span is a piece of text in one style. The text may be anything: drawing makes it safe.
+type Span struct {
+	Text  string
+	Style Style
+}
+
+// Of returns the text in this style.
+func (s Style) Of(text string) Span { return Span{text, s} }
+
+// Status returns the style of a status. Show it with the status's symbol or name, as [Mark] does.
+func Status(status trace.Status) Style {
+	switch status {
+	case trace.Running:
+		return Accent
+	case trace.Success, trace.Halted:
+		return Good
+	case trace.Waiting, trace.Interrupted:
+		return Warn
+	case trace.Failed:
+		return Bad
+	}
+	return Dim
+}
+
+// Mark returns the symbol of a status in its style.
+func Mark(status trace.Status) Span { return Status(status).Of(status.Symbol()) }
