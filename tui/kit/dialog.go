@@ -100,7 +100,7 @@ func (q *question) Draw(c Canvas) {
 		row := inside.Row(first + i)
 		row.Put(2, 0, append(Styled(theme.Accent|theme.Bold, option.Key).Pad(5), theme.Plain.Of(option.Label)))
 		if i == q.selected {
-			markSelected(row, 0, true)
+			MarkSelected(row, 0, true)
 		}
 		row.OnClick(func(Click) { q.choose(i) })
 	}

@@ -53,7 +53,7 @@ func (f *Form) Draw(c Canvas) {
 	}
 	body.OnWheel(func(rows int) { f.Focus(shown[min(max(at+rows/wheelRows, 0), len(shown)-1)]) })
 	if total > body.H {
-		scrollbar(body, float64(f.top)/float64(total-body.H))
+		Scrollbar(body, float64(f.top)/float64(total-body.H))
 	}
 	f.drawCompletions(c)
 }
@@ -179,7 +179,7 @@ func (f *Form) drawCompletions(c Canvas) {
 	for i, line := range lines {
 		row := inside.Row(i)
 		if row.Put(1, 0, line); first+i == f.completion {
-			markSelected(row, 0, true)
+			MarkSelected(row, 0, true)
 		}
 		row.OnClick(func(Click) { f.completion = first + i; f.complete() })
 	}

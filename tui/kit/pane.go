@@ -143,8 +143,8 @@ func (s *Split) Keys() keys.Group {
 	}}.Bind(s)
 }
 
-// scrollbar draws a thumb on the border to the right of a pane's inside. At is from 0 to 1.
-func scrollbar(inside Canvas, at float64) {
+// Scrollbar draws a thumb on the border to the right of a pane's inside. At is from 0 to 1.
+func Scrollbar(inside Canvas, at float64) {
 	if inside.Empty() {
 		return
 	}

@@ -105,3 +105,35 @@ func (b *SearchBar) Keys() []keys.Group {
 		{Keys: "esc ctrl+c", Hint: "cancel", Help: "Cancel the search", Do: func(b *SearchBar) { b.app.Dismiss(b); b.Cancel() }},
 	}}.Bind(b)}
 }
+
+// SearchKeys returns the search keys for a view outside the kit, which has count rows in some order.
+func SearchKeys(app *App, count, selected func() int, text func(index int) Line, show func(index int)) func() []keys.Binding {
+	s := &search{app: app, mark: func() func() {
+		index := selected()
+		return func() { show(index) }
+	}}
+	s.find = func(query string, direction int, here bool, limit int) bool {
+		return scan{count(), selected(), text, show}.find(query, direction, here, limit)
+	}
+	return s.keys
+}
+
+// scan searches rows that are numbered.
+type scan struct {
+	count, start int
+	text         func(index int) Line
+	show         func(index int)
+}
+
+func (s scan) find(query string, direction int, here bool, limit int) bool {
+	if !here {
+		s.start += direction
+	}
+	for seen := range min(s.count, limit) {
+		if index := (s.start + seen*direction + 2*s.count) % s.count; s.text(index).contains(query) {
+			s.show(index)
+			return true
+		}
+	}
+	return false
+}

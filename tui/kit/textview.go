@@ -125,24 +125,14 @@ func (v *TextView) Draw(c Canvas) {
 	c.Inset(1).PutLines(rows)
 	c.OnWheel(v.Move)
 	if len(rows) > v.height {
-		scrollbar(c, float64(v.top)/float64(v.count))
+		Scrollbar(c, float64(v.top)/float64(v.count))
 	} else if v.top+v.skip > 0 {
-		scrollbar(c, 1)
+		Scrollbar(c, 1)
 	}
 }
 
 func (v *TextView) find(query string, direction int, here bool, limit int) bool {
-	start := v.match
-	if !here {
-		start += direction
-	}
-	for seen := range min(v.count, limit) {
-		if index := (start + seen*direction + 2*v.count) % v.count; v.line(index).contains(query) {
-			v.Show(index)
-			return true
-		}
-	}
-	return false
+	return scan{v.count, v.match, v.line, v.Show}.find(query, direction, here, limit)
 }
 
 func (v *TextView) page() int { return v.height }

@@ -101,7 +101,7 @@ func (t *Tree[N]) drawRow(c Canvas, p place[N], row Row, selected, focused bool)
 		text.Put(x, 0, row.Detail.Highlight(t.query))
 	}
 	if selected {
-		markSelected(c, start-1, focused)
+		MarkSelected(c, start-1, focused)
 	}
 	handle, mark := start+row.Text[:1].Width(), end-t.foldMark(p.node()).Width()
 	c.OnClick(func(click Click) {
@@ -116,8 +116,8 @@ func (t *Tree[N]) drawRow(c Canvas, p place[N], row Row, selected, focused bool)
 	})
 }
 
-// markSelected shows that a row is the selected one, with a marker at column x as well as a background.
-func markSelected(row Canvas, x int, focused bool) {
+// MarkSelected shows that a row is the selected one, with a marker at column x as well as a background.
+func MarkSelected(row Canvas, x int, focused bool) {
 	if focused {
 		row.Put(x, 0, Styled(theme.Accent, "▸"))
 		row.Tint(theme.Selected)
@@ -138,8 +138,8 @@ func (t *Tree[N]) drawScrollbar(c Canvas, visible []place[N]) {
 		at += share * float64(level.index)
 	}
 	if _, more := t.step(slices.Clone(visible[c.H-1]), 1, false); more {
-		scrollbar(c, at)
+		Scrollbar(c, at)
 	} else if !slices.Equal(t.top, []int{0}) {
-		scrollbar(c, 1)
+		Scrollbar(c, 1)
 	}
 }
