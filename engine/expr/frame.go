@@ -1,0 +1,160 @@
+package expr
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// The work that one evaluation may do, in steps of about one operator each. It is counted and not timed, so that a
+// replay ends as the run did.
+const (
+	// MaxWork is what every evaluation may spend.
+	MaxWork = 64_000_000
+	// WorkPerByte is what it may spend besides, for each byte of the variables that it reads.
+	WorkPerByte = 8
+)
+
+// The prices, in steps, that make the budget bound memory as well as time.
+const (
+	itemCost     = 6
+	fieldCost    = 16
+	bytesPerStep = 16
+)
+
+var errRunaway = errors.New("the expression passed its limit of work; look for a huge range, or a loop inside a loop")
+
+// code is a compiled part of an expression. It gives a [value.Value], or a time, a duration or a time zone.
+type code func(f *frame) (any, error)
+
+// frame is the state of one evaluation.
+type frame struct {
+	expr *Expr
+	env  Env
+	// stack holds the slots of let and predicate variables, and above them the arguments of calls under way.
+	stack []any
+	left  int
+	// extended means that the allowance for large variables has been added to left.
+	extended bool
+	// copies counts the times that concat could not grow a list in place.
+	copies int
+	// stowed has the times and durations that went into lists and objects, under the text that stands for them there.
+	stowed map[string]any
+	// pattern is the latest regular expression compiled while running.
+	pattern *regexp.Regexp
+}
+
+var frames = sync.Pool{New: func() any { return new(frame) }}
+
+func begin(e *Expr, env Env) *frame {
+	f, _ := frames.Get().(*frame)
+	f.expr, f.env, f.left, f.extended, f.copies = e, env, MaxWork, false, 0
+	if e.slots > 0 {
+		f.stack = slices.Grow(f.stack, e.slots)[:e.slots]
+	}
+	return f
+}
+
+func (f *frame) end() {
+	f.pop(0)
+	f.env, f.stowed, f.pattern = nil, nil, nil
+	frames.Put(f)
+}
+
+// pop drops the stack to a height, and lets go of what was above it.
+func (f *frame) pop(height int) {
+	for len(f.stack) > height {
+		f.stack[len(f.stack)-1] = nil
+		f.stack = f.stack[:len(f.stack)-1]
+	}
+}
+
+func (f *frame) spend(steps int) error {
+	if f.left -= steps; f.left >= 0 {
+		return nil
+	}
+	return f.extend()
+}
+
+// extend measures the variables only once the basic budget is gone, so that small evaluations never pay for it.
+func (f *frame) extend() error {
+	if !f.extended {
+		f.extended = true
+		f.left += WorkPerByte * f.inputSize()
+	}
+	if f.left < 0 {
+		return errRunaway
+	}
+	return nil
+}
+
+func (f *frame) inputSize() int {
+	if f.expr.readsAll {
+		return value.Size(everything(f.env))
+	}
+	size, seen := 0, map[string]bool{}
+	for _, read := range f.expr.reads {
+		if name := read.Path.Root(); !seen[name] {
+			seen[name] = true
+			v, _ := f.env.Lookup(name)
+			size += value.Size(v)
+		}
+	}
+	return size
+}
+
+// scan pays for passing over v.
+func (f *frame) scan(v any) error { return f.spend(value.Size(v) / bytesPerStep) }
+
+// reserve pays for a text of count pieces of size bytes each, before it is made.
+func (f *frame) reserve(count int64, size int) error {
+	if size > 0 && count > int64(value.MaxSize/size) {
+		return value.ErrTooLarge
+	}
+	return f.spend(int(count) * size / bytesPerStep)
+}
+
+// list pays for a new list of items, which are values already.
+func (f *frame) list(items []any) (any, error) {
+	return f.made(value.NewList(items...), (len(items)+2)*itemCost)
+}
+
+// object pays for a new object.
+func (f *frame) object(fields []value.Field) (any, error) {
+	return f.made(value.NewObject(fields...), (len(fields)+1)*fieldCost)
+}
+
+// made checks each container as it is made, since sharing lets a few steps build one that could never be printed.
+func (f *frame) made(v value.Value, cost int) (any, error) {
+	if err := value.Check(v); err != nil {
+		return nil, err
+	}
+	return v, f.spend(cost)
+}
+
+// stow returns v as a list or an object can hold it.
+func (f *frame) stow(v any) value.Value {
+	text, temporal := temporalText(v)
+	if !temporal {
+		return v
+	}
+	if f.stowed == nil {
+		f.stowed = map[string]any{}
+	}
+	f.stowed[text] = v
+	f.left -= fieldCost
+	return text
+}
+
+// unstow returns an item of a list or an object as it was put in.
+func (f *frame) unstow(v value.Value) any {
+	if f.stowed != nil {
+		if text, ok := v.(string); ok && f.stowed[text] != nil {
+			return f.stowed[text]
+		}
+	}
+	return v
+}

@@ -1,0 +1,178 @@
+package expr
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+func numberFunctions() []function {
+	return []function{
+		{"int(value)", "a", "The whole part of a number, or the whole number that a text holds.", toInteger},
+		{"float(value)", "a", "The number that a text holds.", toNumber},
+		{"abs(number)", "n", "The number without its sign.", func(_ *frame, args []any) (any, error) {
+			if compareNumbers(args[0], int64(0)) < 0 {
+				return negate(args[0])
+			}
+			return args[0], nil
+		}},
+		{"ceil(number)", "n", "Rounds up.", rounding(math.Ceil)},
+		{"floor(number)", "n", "Rounds down.", rounding(math.Floor)},
+		{"round(number, decimals?)", "ni", "Rounds to the nearest, and a half away from zero.", round},
+		{"log2(number)", "n", "The logarithm to base 2.", func(_ *frame, args []any) (any, error) {
+			x, ok := toFloat(args[0])
+			if !ok {
+				return nil, errBigInt
+			}
+			return finite(math.Log2(x))
+		}},
+		{"max(values...)", "a", "The greatest of the values, or of their items; null for none.", extreme(1)},
+		{"min(values...)", "a", "The least of the values, or of their items; null for none.", extreme(-1)},
+		{"mean(values...)", "a", "The average of the values, or of their items; 0 for none.", averaging(mean)},
+		{"median(values...)", "a", "The middle of the values, or of their items; 0 for none.", averaging(median)},
+		{"bitand(a, b)", "ii", "Bitwise and.", binary(func(a, b int64) int64 { return a & b })},
+		{"bitor(a, b)", "ii", "Bitwise or.", binary(func(a, b int64) int64 { return a | b })},
+		{"bitxor(a, b)", "ii", "Bitwise exclusive or.", binary(func(a, b int64) int64 { return a ^ b })},
+		{"bitnand(a, b)", "ii", "The bits of a that b does not have.", binary(func(a, b int64) int64 { return a &^ b })},
+		{"bitnot(a)", "i", "Bitwise not.", unary(func(a int64) int64 { return ^a })},
+		{"bitshl(a, count)", "ii", "Shifts left.", shifting(func(a, n int64) (int64, bool) { return a << n, a<<n>>n == a })},
+		{"bitshr(a, count)", "ii", "Shifts right, keeping the sign.", shifting(func(a, n int64) (int64, bool) { return a >> n, true })},
+		{"bitushr(a, count)", "ii", "Shifts right, filling with zeros.",
+			shifting(func(a, n int64) (int64, bool) { return int64(uint64(a) >> n), true })},
+	}
+}
+
+func toInteger(_ *frame, args []any) (any, error) {
+	switch v := args[0].(type) {
+	case int64, value.BigInt:
+		return v, nil
+	case float64:
+		return truncate(v)
+	case time.Duration:
+		return int64(v), nil
+	case string:
+		text := strings.TrimSpace(v)
+		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+			return n, nil
+		}
+		if overflows(strings.TrimPrefix(text, "-")) {
+			return value.BigInt(text), nil
+		}
+		return nil, errors.New("int() was given text that is not a whole number")
+	}
+	return nil, fmt.Errorf("int() needs a number or a string, not %s", describe(args[0]))
+}
+
+func toNumber(_ *frame, args []any) (any, error) {
+	switch v := args[0].(type) {
+	case int64, float64:
+		return v, nil
+	case string, value.BigInt:
+		text := strings.TrimSpace(value.Text(v))
+		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+			return n, nil
+		}
+		x, err := strconv.ParseFloat(text, 64)
+		if errors.Is(err, strconv.ErrSyntax) {
+			return nil, errors.New("float() was given text that is not a number")
+		}
+		return finite(x)
+	}
+	return nil, fmt.Errorf("float() needs a number or a string, not %s", describe(args[0]))
+}
+
+// rounding leaves whole numbers alone, since a float64 would change the long ones.
+func rounding(round func(float64) float64) body {
+	return unary(func(number any) any {
+		if x, ok := number.(float64); ok {
+			return value.Number(round(x))
+		}
+		return number
+	})
+}
+
+// round works on the decimal digits that the number prints as, so that 1.005 rounds to 1.01 as it does on paper.
+func round(f *frame, args []any) (any, error) {
+	x, isFloat := args[0].(float64)
+	switch decimals := optional[int64](args, 1, 0); {
+	case decimals < 0:
+		return nil, errors.New("round() needs 0 or more decimals")
+	case decimals == 0 || !isFloat:
+		return rounding(math.Round)(f, args)
+	default:
+		const mostDecimals = 400
+		exact, _ := new(big.Rat).SetString(strconv.FormatFloat(x, 'g', -1, 64))
+		x, _ = strconv.ParseFloat(exact.FloatString(int(min(decimals, mostDecimals))), 64)
+		return value.Number(x), f.spend(fieldCost)
+	}
+}
+
+func shifting(shift func(a, count int64) (result int64, fits bool)) body {
+	return func(_ *frame, args []any) (any, error) {
+		if as[int64](args[1]) < 0 {
+			return nil, errors.New("a shift needs a count of 0 or more")
+		}
+		result, fits := shift(as[int64](args[0]), as[int64](args[1]))
+		if !fits {
+			return nil, errOverflow
+		}
+		return result, nil
+	}
+}
+
+func extreme(sign int) body {
+	return func(f *frame, args []any) (best any, err error) {
+		first := true
+		err = f.leaves(args, func(v any) error {
+			if first {
+				best, first = v, false
+			}
+			order, err := f.compare(v, best)
+			if order == sign {
+				best = v
+			}
+			return err
+		})
+		return best, err
+	}
+}
+
+func averaging(average func(f *frame, numbers []any) (any, error)) body {
+	return func(f *frame, args []any) (any, error) {
+		var numbers []any
+		err := f.leaves(args, func(v any) error {
+			if numbers = append(numbers, v); !isSigned(v) {
+				return fmt.Errorf("an average needs numbers, not %s", describe(v))
+			}
+			return f.spend(itemCost)
+		})
+		if err != nil || len(numbers) == 0 {
+			return int64(0), err
+		}
+		return average(f, numbers)
+	}
+}
+
+func mean(f *frame, numbers []any) (total any, err error) {
+	total = numbers[0]
+	for _, number := range numbers[1:] {
+		if total, err = f.arithmetic("+", total, number); err != nil {
+			return nil, err
+		}
+	}
+	return f.arithmetic("/", total, int64(len(numbers)))
+}
+
+func median(f *frame, numbers []any) (any, error) {
+	sorted, err := f.sorted(numbers, numbers, "asc")
+	if err != nil {
+		return nil, err
+	}
+	return mean(f, sorted[(len(sorted)-1)/2:len(sorted)/2+1])
+}

@@ -1,0 +1,173 @@
+package expr
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/parser"
+	"github.com/expr-lang/expr/parser/utils"
+)
+
+// MaxLength is the longest expression, in bytes. The parser also stops at 10,000 terms.
+const MaxLength = 1 << 20
+
+var errNeedlessBraces = errors.New("this is an expression already; write it without ${{ }}")
+
+// syntax relates the parser's tree to the source.
+type syntax struct {
+	source string
+	part   Part
+	// offsets has the byte in the part of each rune, which is what the parser counts; nil for ASCII.
+	offsets []int
+	// disguised has the words that the parser saw as underscores, by their byte in the source.
+	disguised map[int]string
+}
+
+func (s *syntax) parse() (ast.Node, error) {
+	text, start := s.part.Text, site{s.source, s.part.Offset}
+	switch {
+	case strings.TrimSpace(text) == "":
+		return nil, start.fail(errors.New("the expression is empty"))
+	case len(text) > MaxLength:
+		message := fmt.Sprintf("the expression is longer than the limit of %d MiB", MaxLength>>20)
+		return nil, &Error{Source: s.source, Offset: start.offset, Message: message, Limit: true}
+	case utf8.RuneCountInString(text) != len(text):
+		for offset := range text {
+			s.offsets = append(s.offsets, offset)
+		}
+	}
+	tree, err := parser.Parse(s.disguise())
+	if problem, ok := errors.AsType[*file.Error](err); ok {
+		return nil, s.explain(problem)
+	}
+	return tree.Node, start.fail(err)
+}
+
+// offset turns the parser's position into a byte of the source.
+func (s *syntax) offset(position int) int {
+	switch {
+	case s.offsets == nil:
+		position = min(position, len(s.part.Text))
+	case position < len(s.offsets):
+		position = s.offsets[max(position, 0)]
+	default:
+		position = len(s.part.Text)
+	}
+	return s.part.Offset + max(position, 0)
+}
+
+func (s *syntax) at(node ast.Node) site { return site{s.source, s.offset(node.Location().From)} }
+
+// word returns what was written for a name that the parser read at node.
+func (s *syntax) word(node ast.Node, parsed string) string {
+	if written, ok := s.disguised[s.at(node).offset]; ok {
+		return written
+	}
+	return parsed
+}
+
+// explain puts the parser's complaint in plainer words.
+func (s *syntax) explain(problem *file.Error) error {
+	at := site{s.source, s.offset(problem.From)}
+	token := s.source[at.offset:max(at.offset, s.offset(problem.To))]
+	message := strings.TrimPrefix(problem.Message, "compilation failed: ")
+	switch {
+	case message == "unexpected token EOF":
+		message = "the expression ends too soon"
+	case message == "literal not terminated":
+		message = "a string has no closing quote"
+	case !strings.HasPrefix(message, "unexpected token"):
+	case token == "{" && strings.HasSuffix(s.source[:at.offset], "$"):
+		return at.fail(errNeedlessBraces)
+	case token == "=":
+		message = "unexpected =; compare with =="
+	case token == "#" || token == ".":
+		message = "unexpected " + token + "; it stands for the item only in a predicate, as in filter(items, # > 1)"
+	default:
+		message = "unexpected " + token
+	}
+	return at.fail(errors.New(message))
+}
+
+// disguise returns the text with underscores in place of the words that the parser would refuse: names with
+// combining marks (as in Hindi or Thai), names that are also operators, and whole numbers past 64 bits.
+func (s *syntax) disguise() string {
+	text := s.part.Text
+	var out strings.Builder
+	copied, wantOperand := 0, true
+	for i := 0; i < len(text); {
+		r, size := utf8.DecodeRuneInString(text[i:])
+		switch {
+		case isQuote(text[i]):
+			size, wantOperand = quotedLength(text[i:]), false
+		case inWord(r):
+			if size = strings.IndexFunc(text[i:], func(r rune) bool { return !inWord(r) }); size < 0 {
+				size = len(text) - i
+			}
+			word := text[i : i+size]
+			member := strings.HasSuffix(text[:i], ".") && !strings.HasSuffix(text[:i], "..")
+			operator := !member && isOperatorWord(word)
+			long := !member && !strings.HasPrefix(text[i+size:], ".") && overflows(word)
+			if operator && wantOperand || long || strings.ContainsFunc(word, unicode.IsMark) {
+				if s.disguised == nil {
+					s.disguised = map[int]string{}
+				}
+				s.disguised[s.part.Offset+i] = word
+				out.WriteString(text[copied:i] + strings.Repeat("_", utf8.RuneCountInString(word)))
+				copied, operator = i+size, false
+			}
+			if member || word != "not" {
+				wantOperand = operator || !member && (word == "let" || word == "if")
+			}
+		case strings.HasPrefix(text[i:], "/*"):
+			comment, _, _ := strings.Cut(text[i+2:], "*/")
+			size = len(comment) + len("/**/")
+		case strings.HasPrefix(text[i:], "//"):
+			comment, _, _ := strings.Cut(text[i:], "\n")
+			size = len(comment)
+		case !unicode.IsSpace(r):
+			wantOperand = !strings.ContainsRune(")]}#", r)
+		}
+		i += size
+	}
+	return out.String() + text[copied:]
+}
+
+func inWord(r rune) bool { return utils.IsAlphaNumeric(r) || unicode.IsMark(r) }
+
+func isOperatorWord(word string) bool {
+	switch word {
+	case "and", "or", "in", "matches", "contains", "startsWith", "endsWith":
+		return true
+	}
+	return false
+}
+
+func overflows(word string) bool {
+	if len(word) < len("9223372036854775808") || word[0] == '0' || strings.Trim(word, "0123456789") != "" {
+		return false
+	}
+	_, err := strconv.ParseInt(word, 10, 64)
+	return err != nil
+}
+
+func isQuote(c byte) bool { return c == '"' || c == '\'' || c == '`' }
+
+// quotedLength returns the bytes of the string literal that starts text: all of them if it is not closed.
+func quotedLength(text string) int {
+	for i := 1; i < len(text); i++ {
+		switch {
+		case text[i] == text[0]:
+			return i + 1
+		case text[i] == '\\' && text[0] != '`':
+			i++
+		}
+	}
+	return len(text)
+}
