@@ -1,0 +1,218 @@
+package graph
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/clipperhouse/displaywidth"
+
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+const (
+	fontSize = 12
+	// cellWidth is a little over that of the common monospace fonts.
+	cellWidth  = 7.3
+	lineHeight = 15
+	// lineCells is the width that text other than a name is cut or wrapped to.
+	lineCells  = 40
+	errorLines = 3
+	tipChanges = 12
+)
+
+// textWidth measures by display cells, since Graphviz would count bytes.
+func textWidth(text string) float64 {
+	cells := float64(displaywidth.String(text))
+	for _, r := range text {
+		// Monospace fonts lack most scripts past Cyrillic, and the fonts that stand in for them are wider.
+		if r > 0x52f && displaywidth.Rune(r) < 2 && !unicode.Is(unicode.Mn, r) {
+			cells += 0.6
+		}
+	}
+	return cells * cellWidth
+}
+
+func clip(text string, cells int) string {
+	return displaywidth.TruncateString(strings.Join(strings.Fields(value.Printable(fmt.Sprintf("%.1000s", text))), " "), cells, "…")
+}
+
+func wrap(text string, most int) (lines []string) {
+	for text = clip(text, lineCells*most+1); len(lines) < most-1 && displaywidth.String(text) > lineCells; {
+		head := displaywidth.TruncateString(text, lineCells, "")
+		if space := strings.LastIndexByte(head, ' '); space > len(head)/2 {
+			head = head[:space]
+		}
+		lines, text = append(lines, head), strings.TrimSpace(text[len(head):])
+	}
+	return append(lines, clip(text, lineCells))
+}
+
+func newNode(shape shape, tone tone, lines ...string) *node {
+	n := &node{shape: shape, tone: tone, lines: slices.DeleteFunc(lines, func(line string) bool { return line == "" })}
+	for _, line := range n.lines {
+		n.width = max(n.width, textWidth(line))
+	}
+	n.width, n.height = n.width+24, float64(len(n.lines))*lineHeight+12
+	switch shape {
+	case cardShape:
+		n.width = max(n.width, 120)
+	case decisionShape:
+		n.width, n.height = max(n.width*1.3, 130), n.height+14
+	case dotShape:
+		n.width, n.height = 6, 6
+	}
+	n.width = math.Ceil(n.width/2) * 2
+	return n
+}
+
+// card draws a step.
+func (g *Graph) card(def *flow.Def) *node {
+	name, what := value.PrintableLine(def.Name), string(def.Kind)
+	if def.Kind == flow.Group {
+		what = "group"
+	}
+	if summary := clip(def.Summary, lineCells-len(what)-1); summary != "" && def.Summary != def.Name {
+		what += " " + summary
+	}
+	shape, tone, lines := cardShape, kindTone(def.Kind), []string{name, what}
+	if def.Kind == flow.If || def.Kind == flow.Switch {
+		shape = decisionShape
+	}
+	if g.run != nil {
+		tally := &g.tallies[def.ID]
+		tone, lines = toneOf(tally.Status), append([]string{tally.Status.Symbol() + " " + name, what}, outcome(tally)...)
+	}
+	n := newNode(shape, tone, lines...)
+	n.id, n.tooltip = "s"+strconv.Itoa(int(def.ID)), g.tooltip(def)
+	return n
+}
+
+func kindTone(kind flow.Kind) tone {
+	switch kind {
+	case flow.Task, flow.Run, flow.HTTP:
+		return effectTone
+	case flow.Sleep, flow.Wait, flow.Approval:
+		return waitingTone
+	case flow.Fail:
+		return failedTone
+	case flow.Log, flow.Set, flow.Unset:
+		return plainTone
+	}
+	return controlTone
+}
+
+func outcome(tally *Tally) []string {
+	if tally.Ran == 0 {
+		return []string{clip(strings.Join(tally.Notes(), ""), lineCells)}
+	}
+	lines := []string{strings.Join(append([]string{tally.Time()}, tally.Notes()...), " · ")}
+	if tally.Step.Origin() {
+		lines = append(lines, wrap(describe(tally.Step.Detail().Error), errorLines)...)
+	}
+	return lines
+}
+
+func describe(failure *trace.Error) string { return string(failure.Kind) + ": " + failure.Message }
+
+// guard tells the conditions on a step.
+func guard(def *flow.Def) string {
+	var conditions []string
+	if def.When != "" {
+		conditions = append(conditions, "when "+def.When)
+	}
+	if def.Unless != "" {
+		conditions = append(conditions, "unless "+def.Unless)
+	}
+	return strings.Join(conditions, ", ")
+}
+
+func (g *Graph) tooltip(def *flow.Def) string {
+	lines := []string{def.Name, def.Description, def.Summary, guard(def)}
+	if g.run != nil && g.tallies[def.ID].Step != nil {
+		step := g.tallies[def.ID].Step
+		if lines[0] = step.Path() + ": " + step.Status.String(); step.Detail().Error != nil {
+			lines = append(lines, describe(step.Detail().Error))
+		}
+		for _, change := range step.Changes[:min(len(step.Changes), tipChanges)] {
+			lines = append(lines, ChangeText(change))
+		}
+		if rest := len(step.Changes) - tipChanges; rest > 0 {
+			lines = append(lines, "… "+Count(rest, "more change"))
+		}
+	}
+	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+	for i, line := range lines {
+		lines[i] = clip(line, 300)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// ChangeText tells a change on one short line.
+func ChangeText(change value.Change) string {
+	const most = 80
+	switch change.Op {
+	case value.Add:
+		return fmt.Sprintf("+ %s = %s", change.Path, value.Preview(change.New, most))
+	case value.Remove:
+		return fmt.Sprintf("- %s (was %s)", change.Path, value.Preview(change.Old, most))
+	}
+	return fmt.Sprintf("~ %s: %s → %s", change.Path, value.Preview(change.Old, most), value.Preview(change.New, most))
+}
+
+// Identity tells which run a trace is: "run 17 · version 3".
+func Identity(t *trace.Trace) string {
+	text := "unrecorded run"
+	if t.Run != 0 {
+		text = fmt.Sprintf("run %d", t.Run)
+	}
+	if t.Version != 0 {
+		text += fmt.Sprintf(" · version %d", t.Version)
+	}
+	if t.ForkOf != 0 {
+		text += fmt.Sprintf(" · fork of %d", t.ForkOf)
+	}
+	return text
+}
+
+// terminals draws the start, which is also the title, and the end.
+func (g *Graph) terminals() (start, end *node) {
+	root := g.outline.Defs[0]
+	name := value.PrintableLine(root.Name)
+	if g.run == nil {
+		start, end = newNode(pillShape, plainTone, append([]string{name}, wrap(root.Description, 3)...)...), newNode(pillShape, plainTone, "end")
+	} else {
+		status := g.run.Status
+		lines := []string{
+			status.Symbol() + " " + name, Identity(g.run),
+			status.String() + " · " + value.FormatDuration(g.tallies[0].Total) + " · " + g.run.StartedAt.UTC().Format("2006-01-02 15:04 UTC"),
+		}
+		if failure := g.run.Error(); failure != nil {
+			lines = append(lines, wrap(failure.Error(), errorLines)...)
+		}
+		start, end = newNode(cardShape, toneOf(status), lines...), newNode(pillShape, skippedTone, "end")
+		if status.Good() {
+			end = newNode(pillShape, successTone, status.Symbol()+" "+status.String())
+		}
+	}
+	start.id, start.tooltip = "s0", clip(root.Description, 300)
+	return start, end
+}
+
+// legend explains the statuses that occur in a run.
+func (g *Graph) legend() (legend []*node) {
+	for status := range trace.Interrupted + 1 {
+		if slices.ContainsFunc(g.tallies, func(tally Tally) bool { return tally.Status == status }) {
+			legend = append(legend, newNode(pillShape, toneOf(status), status.Symbol()+" "+status.String()))
+		}
+	}
+	if legend != nil {
+		legend = append(legend, newNode(captionShape, captionsTone, "━ path taken"))
+	}
+	return legend
+}

@@ -1,0 +1,201 @@
+package graph
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// drafter chooses the pieces for each kind of step.
+type drafter struct {
+	*Graph
+	layout
+	shown []bool
+}
+
+// draw lays out the diagram with about limit steps at most.
+func (g *Graph) draw(limit int) *drawing {
+	d := &drafter{Graph: g, shown: Select(g.outline, g.tallies, limit)}
+	root := g.outline.Defs[0]
+	d.title = value.PrintableLine(root.Name)
+	start, end := g.terminals()
+	whole := d.stack(d.single(start, true, true), d.arm(root, flow.SlotSteps), d.single(end, d.tally(root).Status.Good(), false))
+	return d.finish(d.withAsides(root, whole), g.legend())
+}
+
+func (d *drafter) tally(def *flow.Def) *Tally {
+	if d.run == nil {
+		return &Tally{}
+	}
+	return &d.tallies[def.ID]
+}
+
+// reached counts the times that control came to a step, and passed tells whether it ever went on from there.
+func (d *drafter) reached(def *flow.Def) int { return d.tally(def).Ran + d.tally(def).guarded }
+
+func (d *drafter) passed(def *flow.Def) bool {
+	return d.tally(def).guarded > 0 || d.tally(def).counts[trace.Success] > 0 && !leaves(def)
+}
+
+func leaves(def *flow.Def) bool {
+	return slices.Contains([]flow.Kind{flow.Fail, flow.Halt, flow.Break, flow.Continue}, def.Kind)
+}
+
+func (d *drafter) arm(def *flow.Def, slot flow.Slot) piece {
+	for _, arm := range def.Arms {
+		if arm.Slot == slot {
+			return d.list(arm.Defs)
+		}
+	}
+	return piece{}
+}
+
+func (d *drafter) list(defs []*flow.Def) piece {
+	var pieces []piece
+	for len(defs) > 0 {
+		hidden := 0
+		for hidden < len(defs) && !d.shown[defs[hidden].ID] {
+			hidden++
+		}
+		if hidden == 0 {
+			pieces, defs = append(pieces, d.step(defs[0])), defs[1:]
+		} else {
+			pieces, defs = append(pieces, d.elided(defs[:hidden])), defs[hidden:]
+		}
+	}
+	return d.stack(pieces...)
+}
+
+func (d *drafter) elided(defs []*flow.Def) piece {
+	n := newNode(pillShape, skippedTone, "… "+Count(size(defs), "more step"))
+	return d.single(n, d.reached(defs[0]) > 0, d.passed(defs[len(defs)-1]))
+}
+
+func (d *drafter) step(def *flow.Def) piece {
+	card, tally, passed := d.card(def), d.tally(def), d.passed(def)
+	head, opening := d.single(card, d.reached(def) > 0, passed), d.single(card, d.reached(def) > 0, tally.Ran > 0)
+	p := head
+	switch def.Kind {
+	case flow.If, flow.Switch:
+		p = d.fork(head, d.choices(def), newNode(dotShape, plainTone), passed)
+	case flow.Parallel:
+		p = d.parallel(def, head)
+	case flow.Foreach, flow.While:
+		p = d.frame(d.loop(opening, d.arm(def, flow.SlotDo), tally.iterations > tally.Ran, passed), false)
+	case flow.Try:
+		p = d.frame(d.try(def, opening), false)
+	case flow.Group, flow.Subflow:
+		if body := d.arm(def, flow.SlotSteps); body.place != nil {
+			p = d.frame(leaving(d.stack(opening, body), passed), false)
+		}
+	}
+	if p.guard = clip(guard(def), lineCells); leaves(def) && p.guard == "" {
+		p = deadEnd(p)
+	}
+	return d.withAsides(def, p)
+}
+
+// leaving says whether the run went on after a block, which its last step alone does not tell.
+func leaving(p piece, passed bool) piece {
+	place := p.place
+	p.place = func(at point) (port, port) {
+		entry, exit := place(at)
+		return entry, port{exit.node, passed}
+	}
+	return p
+}
+
+func (d *drafter) withAsides(def *flow.Def, p piece) piece {
+	for _, slot := range []flow.Slot{flow.SlotNotify, flow.SlotOnFailure, flow.SlotUndo} {
+		if side := d.arm(def, slot); side.place != nil {
+			p = d.beside(p, joinLabels(strings.ReplaceAll(string(slot), "_", " "), side.guard), side)
+		}
+	}
+	return p
+}
+
+func joinLabels(label, guard string) string {
+	if label == "" || guard == "" {
+		return label + guard
+	}
+	return label + ", " + guard
+}
+
+// prongs draws the arms in some slots. Arms that have nothing to show are drawn together as one.
+func (d *drafter) prongs(def *flow.Def, label func(*flow.Arm) string, slots ...flow.Slot) (prongs []prong, entries int) {
+	var hidden []*flow.Def
+	for _, arm := range def.Arms {
+		if !slices.Contains(slots, arm.Slot) {
+			continue
+		}
+		if len(arm.Defs) > 0 {
+			entries += d.reached(arm.Defs[0])
+		}
+		if len(def.Arms) > 4 && len(arm.Defs) > 0 && !slices.ContainsFunc(arm.Defs, func(def *flow.Def) bool { return d.shown[def.ID] }) {
+			hidden = append(hidden, arm.Defs...)
+			continue
+		}
+		p := d.list(arm.Defs)
+		prongs = append(prongs, prong{piece: p, label: joinLabels(label(arm), p.guard)})
+	}
+	if hidden != nil {
+		prongs = append(prongs, prong{piece: d.elided(hidden)})
+	}
+	return prongs, entries
+}
+
+func (d *drafter) choices(def *flow.Def) []prong {
+	prongs, entries := d.prongs(def, func(arm *flow.Arm) string {
+		if arm.When != "" {
+			return clip(arm.When, lineCells)
+		}
+		return arm.Label()
+	}, flow.SlotThen, flow.SlotCase, flow.SlotElse)
+	hasElse := slices.ContainsFunc(def.Arms, func(arm *flow.Arm) bool { return arm.Slot == flow.SlotElse })
+	if def.Kind == flow.If && !hasElse || prongs == nil {
+		prongs = append(prongs, prong{label: string(flow.SlotElse)})
+	}
+	// An empty arm leaves no record, but it was taken if the step went on more often than the others were entered.
+	tally := d.tally(def)
+	for i := range prongs {
+		prongs[i].taken = tally.counts[trace.Success] > 0 && tally.Ran > entries
+	}
+	return prongs
+}
+
+func (d *drafter) parallel(def *flow.Def, head piece) piece {
+	prongs, _ := d.prongs(def, func(*flow.Arm) string { return "" }, flow.SlotBranch)
+	if prongs == nil {
+		return head
+	}
+	for i := range prongs {
+		prongs[i].taken = d.tally(def).Ran > 0
+	}
+	label, tone := "join all", controlTone
+	if def.JoinAny {
+		label = "join any"
+	}
+	if d.run != nil {
+		tone = toneOf(d.tally(def).Status)
+	}
+	return d.fork(head, prongs, newNode(pillShape, tone, label), d.passed(def))
+}
+
+func (d *drafter) try(def *flow.Def, head piece) piece {
+	var attempt piece
+	if slices.ContainsFunc(def.Arms, func(arm *flow.Arm) bool { return arm.Slot == flow.SlotCatch }) {
+		prongs, _ := d.prongs(def, (*flow.Arm).Label, flow.SlotTry, flow.SlotCatch)
+		attempt = d.fork(head, prongs, newNode(dotShape, plainTone), true)
+	} else {
+		attempt = d.stack(head, d.arm(def, flow.SlotTry))
+	}
+	finally := d.arm(def, flow.SlotFinally)
+	if finally.place != nil {
+		finally.guard = joinLabels(string(flow.SlotFinally), finally.guard)
+		attempt, finally = leaving(attempt, true), d.frame(finally, false)
+	}
+	return leaving(d.stack(attempt, finally), d.passed(def))
+}

@@ -1,0 +1,98 @@
+package exports
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"crypto/sha256"
+	_ "embed" // for the page
+	"encoding/base64"
+	"fmt"
+	"html"
+	"io"
+
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
+	"github.com/ruflo-go/ruflo/exports/graph"
+	"github.com/ruflo-go/ruflo/exports/report"
+	"github.com/ruflo-go/ruflo/exports/timeline"
+)
+
+var (
+	// pageLayout is a format with five arguments: the title, the script's hash, the style, the heading and the diagram.
+	//go:embed page/layout.html
+	pageLayout string
+	//go:embed page/style.css
+	pageStyle string
+	//go:embed page/model.js
+	modelScript string
+	//go:embed page/tree.js
+	treeScript string
+	//go:embed page/waterfall.js
+	waterfallScript string
+	//go:embed page/detail.js
+	detailScript string
+	//go:embed page/diagram.js
+	diagramScript string
+)
+
+// writeHTML writes a page that holds the JSON report and draws itself from that. A flow is a trace without steps.
+func writeHTML(ctx context.Context, w io.Writer, t *trace.Trace, g *graph.Graph, render Renderer) error {
+	svg, err := g.SVG(ctx, render)
+	if err != nil {
+		return err
+	}
+	script := modelScript + treeScript + waterfallScript + detailScript + diagramScript + "select(firstToShow());\n"
+	hash, out := sha256.Sum256([]byte(script)), bufio.NewWriter(w)
+	fmt.Fprintf(out, pageLayout, escapeHTML(t.Flow), base64.StdEncoding.EncodeToString(hash[:]), pageStyle, headingOf(t), svg)
+	out.WriteString(`<script type="application/json" id="report">`)
+	if err := report.Write(scriptData{out}, t); err != nil {
+		return err
+	}
+	out.WriteString("</script>\n" + `<script type="application/json" id="timeline">[`)
+	writeTimeline(out, t)
+	fmt.Fprintf(out, "]</script>\n<script>%s</script>\n</body>\n</html>\n", script)
+	return out.Flush()
+}
+
+func escapeHTML(text string) string { return html.EscapeString(value.Printable(text)) }
+
+func headingOf(t *trace.Trace) string {
+	if t.Root == nil {
+		return fmt.Sprintf(`<span class="facts">%s</span>`, escapeHTML(t.Outline.Defs[0].Description))
+	}
+	heading := fmt.Sprintf(`<span class="badge %s">%s %[1]s</span><span class="facts">%[3]s · %s · %s</span>`, t.Status, t.Status.Symbol(),
+		graph.Identity(t), t.StartedAt.UTC().Format("2006-01-02 15:04:05 UTC"), value.FormatDuration(t.Duration(t.Root)))
+	if failure := t.Error(); failure != nil {
+		heading += fmt.Sprintf(`<p class="alert">%s</p>`, escapeHTML(fmt.Sprintf("%.500s", failure.Error())))
+	}
+	if undone := t.UndoErrors(); len(undone) > 0 {
+		heading += fmt.Sprintf(`<p class="alert">%s failed: something needs cleaning up by hand.</p>`, graph.Count(len(undone), "undo"))
+	}
+	return heading
+}
+
+// writeTimeline writes three numbers for each step, in the report's order: its lane, 1 if it is on the critical
+// path, and the nanoseconds that it waited.
+func writeTimeline(w io.Writer, t *trace.Trace) {
+	if t.Root == nil {
+		return
+	}
+	lanes, separator := timeline.Of(t), ""
+	for step := range t.Root.All() {
+		critical := 0
+		if lanes.Critical(step) {
+			critical = 1
+		}
+		fmt.Fprintf(w, "%s%d,%d,%d", separator, lanes.Lane(step), critical, lanes.Waiting(step))
+		separator = ","
+	}
+}
+
+// scriptData keeps JSON from ending the script element that it is in. JSON has "<" only inside strings.
+type scriptData struct{ io.Writer }
+
+func (s scriptData) Write(json []byte) (int, error) {
+	_, err := s.Writer.Write(bytes.ReplaceAll(json, []byte("<"), []byte(`\u003c`)))
+	return len(json), err
+}

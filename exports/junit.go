@@ -1,0 +1,85 @@
+package exports
+
+import (
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
+	"github.com/ruflo-go/ruflo/exports/junit"
+)
+
+// writeJUnit makes a case of each step that does its own work. The suite has a failure exactly when the run has
+// failed or left something to clean up, so a failure that the flow handled does not fail the CI job.
+func writeJUnit(w io.Writer, t *trace.Trace) error {
+	suite := junit.Suite{Name: t.Flow, Started: t.StartedAt}
+	blamed := false
+	for step := range t.Steps() {
+		if step == t.Root {
+			suite.Duration = t.Duration(step)
+		} else if step.Role == trace.Plain && (step.Origin() || !holdsSteps(step)) {
+			c := caseOf(t, step)
+			suite.Cases, blamed = append(suite.Cases, c), blamed || c.Outcome == junit.Failed
+		}
+	}
+	if !t.Status.Good() && !blamed {
+		whole := junit.Case{Name: t.Flow, Outcome: junit.Errored, Message: "the run is " + t.Status.String()}
+		if failure := t.Error(); failure != nil {
+			whole.Outcome, whole.Type, whole.Message = junit.Failed, string(failure.Kind), failure.Error()
+		} else if t.Status != trace.Interrupted {
+			whole.Outcome = junit.Skipped
+		}
+		suite.Cases = append(suite.Cases, whole)
+	}
+	return junit.Write(w, suite)
+}
+
+func holdsSteps(step *trace.Step) bool {
+	return slices.ContainsFunc(step.Children, func(child *trace.Step) bool {
+		return child.Role != trace.Undo && child.Role != trace.Notice
+	})
+}
+
+func caseOf(t *trace.Trace, step *trace.Step) junit.Case {
+	detail := step.Detail()
+	c := junit.Case{Name: step.Path(), File: step.Def.File, Line: step.Def.Line, Duration: t.Duration(step), Output: logOf(step)}
+	for _, attempt := range detail.Retries {
+		if attempt.Error != nil {
+			c.Output += "retried after: " + attempt.Error.Message + "\n"
+		}
+	}
+	switch {
+	case step.Status.Good():
+	case step.Status != trace.Failed || detail.Error == nil:
+		c.Outcome, c.Message = junit.Skipped, strings.TrimSuffix(step.Status.String()+": "+detail.Reason, ": ")
+	case handled(step):
+		c.Output += "failed, and the flow handled it: " + detail.Error.Message + "\n"
+	default:
+		c.Outcome, c.Type, c.Details = junit.Failed, string(detail.Error.Kind), value.Indented(detail.Error.Value())
+		c.Message, _, _ = strings.Cut(detail.Error.Message, "\n")
+	}
+	return c
+}
+
+// handled reports whether a step's failure was caught, tolerated or retried before it could fail the run or an undo.
+func handled(step *trace.Step) bool {
+	for outer := step.Parent; outer != nil; outer = outer.Parent {
+		retries := outer.Detail().Retries
+		if outer.Status != trace.Failed || len(retries) > 0 && step.Start < retries[len(retries)-1].Next {
+			return true
+		}
+		if outer.Role == trace.Undo {
+			break
+		}
+	}
+	return false
+}
+
+func logOf(step *trace.Step) string {
+	var log strings.Builder
+	for _, entry := range step.Detail().Log {
+		log.WriteString(entry.Text)
+	}
+	return log.String()
+}

@@ -1,0 +1,147 @@
+package exports
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"html"
+	"io"
+	"strings"
+	"unicode"
+
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
+	"github.com/ruflo-go/ruflo/exports/graph"
+)
+
+// What a Markdown summary holds at most, so that it is readable and fits a CI system's limit of 1 MiB.
+const (
+	MaxMarkdownSteps    = 500
+	MaxMarkdownFailures = 10
+	markdownBlockBytes  = 4000
+)
+
+type markdown struct{ *bufio.Writer }
+
+func (m markdown) printf(format string, args ...any) { fmt.Fprintf(m, format, args...) }
+
+func writeRunMarkdown(w io.Writer, t *trace.Trace) error {
+	m, tallies := markdown{bufio.NewWriter(w)}, graph.Tallies(t)
+	m.printf("## %s %s: %s\n\n", t.Status.Symbol(), inline(t.Flow), t.Status)
+	m.printf("%s · started %s · %s\n", graph.Identity(t), t.StartedAt.UTC().Format("2006-01-02 15:04:05 UTC"), value.FormatDuration(tallies[0].Total))
+	if failure := t.Error(); failure != nil {
+		m.printf("\n> **Error** (%s): %s\n", inline(string(failure.Kind)), inline(failure.Error()))
+	}
+	if undone := t.UndoErrors(); len(undone) > 0 {
+		m.printf("\n> **%s failed**: something needs cleaning up by hand.\n", graph.Count(len(undone), "undo"))
+	}
+	m.steps(t.Outline, tallies, "| Step | Status | Time | Notes |\n|---|---|--:|---|", func(def *flow.Def) string {
+		tally, took := &tallies[def.ID], ""
+		notes := tally.Notes()
+		if tally.Ran > 0 {
+			took = tally.Time()
+		}
+		if tally.Step != nil && tally.Step.Origin() {
+			notes = append(notes, tally.Step.Detail().Error.Message)
+		} else if tally.Status == trace.Waiting && tally.Step.Detail().Wait != nil {
+			notes = append(notes, cmp.Or(tally.Step.Detail().Wait.Message, tally.Step.Detail().Wait.Signal))
+		}
+		return fmt.Sprintf("%s&nbsp;%s | %s | %s", tally.Status.Symbol(), tally.Status, inline(took), inline(strings.Join(notes, " · ")))
+	})
+	m.failures(t)
+	if result := t.Result(); result != nil {
+		m.printf("\n### Result\n")
+		m.value(result)
+	}
+	m.printf("\n<details><summary>Diagram</summary>\n\n```mermaid\n%s```\n\n</details>\n", graph.OfRun(t).Mermaid())
+	return m.Flush()
+}
+
+// steps writes a table of the steps, in which cells gives the rest of a row.
+func (m markdown) steps(outline *flow.Outline, tallies []graph.Tally, header string, cells func(*flow.Def) string) {
+	m.printf("\n%s\n", header)
+	shown, hidden := graph.Select(outline, tallies, MaxMarkdownSteps), 0
+	var rows func(owner *flow.Def, depth int)
+	rows = func(owner *flow.Def, depth int) {
+		for _, arm := range owner.Arms {
+			label := ""
+			if arm.Slot != flow.SlotSteps && arm.Slot != flow.SlotDo {
+				label = "*" + inline(arm.Label()) + "* "
+			}
+			for _, def := range arm.Defs {
+				if shown[def.ID] {
+					m.printf("| %s%s%s | %s |\n", strings.Repeat("&emsp;", min(depth, 10)), label, inline(def.Name), cells(def))
+				} else {
+					hidden++
+				}
+				rows(def, depth+1)
+			}
+		}
+	}
+	if rows(outline.Defs[0], 0); hidden > 0 {
+		m.printf("\n… and %s.\n", graph.Count(hidden, "more step"))
+	}
+}
+
+// failures tells of the failures that were not handled.
+func (m markdown) failures(t *trace.Trace) {
+	count := 0
+	for _, step := range t.Failures() {
+		if handled(step) {
+			continue
+		}
+		if count++; count > MaxMarkdownFailures {
+			continue
+		}
+		m.printf("\n### %s %s\n", step.Status.Symbol(), inline(step.Path()))
+		m.block(fmt.Sprintf("%.*s", markdownBlockBytes, step.Detail().Error.Message))
+		if log := logOf(step); log != "" {
+			m.printf("\nThe end of its log:\n")
+			m.block(strings.ToValidUTF8(log[max(len(log)-markdownBlockBytes, 0):], ""))
+		}
+	}
+	if count > MaxMarkdownFailures {
+		m.printf("\n… and %s.\n", graph.Count(count-MaxMarkdownFailures, "more failure"))
+	}
+}
+
+func (m markdown) value(v value.Value) {
+	if value.Size(v) > markdownBlockBytes {
+		m.block(value.Preview(v, markdownBlockBytes))
+	} else {
+		m.block(value.Indented(v))
+	}
+}
+
+// block writes preformatted text. Unlike a fence, an element cannot be closed by anything in escaped text.
+func (m markdown) block(text string) {
+	escaped := html.EscapeString(strings.TrimRight(value.Printable(text), "\n"))
+	m.printf("\n<pre>%s</pre>\n", strings.NewReplacer("&#34;", `"`, "&#39;", "'", "`", "&#96;").Replace(escaped))
+}
+
+// inline returns the beginning of a text, on one line, with nothing in it that Markdown would act on.
+func inline(text string) string {
+	const most = 300
+	runes := []rune(strings.TrimSpace(value.PrintableLine(fmt.Sprintf("%.*s", most+1, text))))
+	if len(runes) > most {
+		runes[most] = '…'
+	}
+	var escaped strings.Builder
+	inWord := func(i int) bool {
+		return i >= 0 && i < len(runes) && (unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))
+	}
+	for i, r := range runes {
+		switch {
+		case r == '<' || r == '>' || r == '&':
+			escaped.WriteString(html.EscapeString(string(r)))
+		case r == '_' && inWord(i-1) && inWord(i+1), r == ':' && (i+1 == len(runes) || runes[i+1] == ' '):
+			escaped.WriteRune(r)
+		case strings.ContainsRune("\\`*_[]|~#$@:", r), r == '.' && strings.HasSuffix(escaped.String(), "www"):
+			escaped.WriteString(`\` + string(r))
+		default:
+			escaped.WriteRune(r)
+		}
+	}
+	return escaped.String()
+}

@@ -1,0 +1,222 @@
+package report
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// MaxSize is the size in bytes of the largest report that [Read] takes.
+const MaxSize = 1 << 30
+
+type document struct {
+	summary
+	Steps   []*node       `json:"steps"`
+	Root    *node         `json:"root"`
+	Outline []*definition `json:"outline"`
+}
+
+// node is an entry as it is read.
+type node struct {
+	entry
+	Steps []*node `json:"steps"`
+
+	parent *node
+	step   *trace.Step
+}
+
+// UnmarshalJSONFrom refuses a step as soon as it is read, so that no small file takes much memory.
+func (n *node) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	type fields node
+	if err := json.UnmarshalDecode(decoder, (*fields)(n)); err != nil {
+		return err
+	}
+	if n.Status == nil || len(n.Moments) == 0 || len(n.Moments) > 2 || n.Status.Finished() != (len(n.Moments) == 2) {
+		return errors.New("a step needs a status, and one moment or, once it has ended, two")
+	}
+	if n.Start < 0 || n.Duration < 0 || n.Start+n.Duration < 0 || n.Index != nil && *n.Index < 0 {
+		return errors.New("a step's times and index cannot be negative")
+	}
+	return nil
+}
+
+// Read rebuilds the trace that a report was written from. It executes nothing.
+func Read(r io.Reader) (*trace.Trace, error) {
+	var doc document
+	limited := &io.LimitedReader{R: r, N: MaxSize + 1}
+	err := json.UnmarshalRead(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)), &doc, options())
+	switch {
+	case limited.N == 0:
+		return nil, fmt.Errorf("the report is larger than the limit of %d MiB", MaxSize>>20)
+	case doc.Format > Format:
+		return nil, fmt.Errorf("the report has format %d, and this ruflo reads format %d: use a newer release", doc.Format, Format)
+	case doc.Format < Format:
+		return nil, errors.New("this is not the JSON report of a run: write one with `ruflo run --report FILE` or `ruflo export --run RUN`")
+	}
+	var t *trace.Trace
+	if err = located(err); err == nil {
+		t, err = doc.trace()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the report is damaged: %w; export the run again", err)
+	}
+	return t, nil
+}
+
+// located says where in the report a decoding error is, without the names of Go types.
+func located(err error) error {
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fmt.Errorf("at byte %d: %w", syntax.ByteOffset, syntax.Err)
+	}
+	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
+		if semantic.Err == nil {
+			return fmt.Errorf("%.200q has the wrong type", semantic.JSONPointer)
+		}
+		return fmt.Errorf("at %.200q: %w", semantic.JSONPointer, semantic.Err)
+	}
+	return err
+}
+
+func (d *document) trace() (*trace.Trace, error) {
+	outline, err := outlineOf(d.Outline)
+	if err != nil {
+		return nil, err
+	}
+	if _, ok := d.Input.Value.(*value.Object); !ok || d.Root == nil || d.Status == nil {
+		return nil, errors.New("it needs a status, an input object and a root")
+	}
+	d.Root.Args, d.Root.Output, d.Root.Steps = d.Input, d.Result, d.Steps
+	nodes, count, err := d.Root.gather(nil, 0)
+	if err != nil {
+		return nil, err
+	}
+	moments := make([]*node, count)
+	for _, n := range nodes {
+		for i, moment := range n.Moments {
+			if moment < 0 || int(moment) >= count || moments[moment] != nil || i == 1 && moment < n.Moments[0] {
+				return nil, fmt.Errorf("step %.100q has the moment %d, which is out of order", n.Path, moment)
+			}
+			moments[moment] = n
+		}
+	}
+	t := trace.New(trace.Header{
+		Run: d.Run, Flow: d.Flow, Version: d.Version, StartedAt: d.StartedAt, Status: *d.Status, ForkOf: d.ForkOf, ForkAt: d.ForkAt,
+	}, outline)
+	for _, n := range moments {
+		if n.step == nil {
+			err = n.start(t)
+		} else {
+			err = n.end(t)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("step %.100q: %w", n.Path, err)
+		}
+	}
+	t.Status, t.Now = *d.Status, max(t.Now, (d.Root.Start+d.Root.Duration).time())
+	return t, nil
+}
+
+// gather lists the node and those inside it, and counts their moments.
+func (n *node) gather(nodes []*node, count int) (_ []*node, _ int, err error) {
+	nodes, count = append(nodes, n), count+len(n.Moments)
+	for _, child := range n.Steps {
+		if child == nil {
+			return nil, 0, fmt.Errorf("a step inside %.100q is null", n.Path)
+		}
+		child.parent = n
+		if nodes, count, err = child.gather(nodes, count); err != nil {
+			return nil, 0, err
+		}
+	}
+	return nodes, count, nil
+}
+
+func (n *node) role() trace.Role {
+	for role := trace.Iteration; role <= trace.Defaults; role++ {
+		if role.String() == n.Kind {
+			return role
+		}
+	}
+	return trace.Plain
+}
+
+// fits reports whether the outline has the node where the report does.
+func (n *node) fits(defs []*flow.Def) bool {
+	switch {
+	case n.parent == nil:
+		return n.Def == 0 && n.role() == trace.Plain
+	case n.parent.step == nil || n.Def <= 0 || int(n.Def) >= len(defs):
+		return false
+	case n.role() == trace.Plain:
+		return defs[n.Def].Arm.Owner == n.parent.step.Def
+	}
+	return n.role() == trace.Edit || n.Def == n.parent.Def
+}
+
+// start replays the events that open the step, and those between its two moments.
+func (n *node) start(t *trace.Trace) error {
+	if !n.fits(t.Outline.Defs) {
+		return errors.New("it does not fit the outline, or starts before the step around it")
+	}
+	started := trace.Event{ID: int32(t.Len()), Parent: -1, Def: n.Def, Role: n.role(), At: n.Start.time(), Data: &trace.Data{Args: n.Args.Value}}
+	if n.parent != nil {
+		started.Parent = n.parent.step.ID
+	}
+	if n.Index != nil {
+		started.Index = *n.Index
+	}
+	for _, m := range n.marks() {
+		if *m.flag {
+			started.Marks |= m.bit
+		}
+	}
+	err := t.Apply(started)
+	if err != nil {
+		return err
+	}
+	n.step = t.Step(started.ID)
+	note := func(kind trace.EventType, at millis, data trace.Data) {
+		err = errors.Join(err, t.Apply(trace.Event{Type: kind, ID: started.ID, At: at.time(), Data: &data}))
+	}
+	for i, try := range n.Tries {
+		if i > 0 {
+			note(trace.Retried, try.Start, trace.Data{})
+		}
+		if try.Delay != nil {
+			note(trace.Retrying, try.Start+try.Duration, trace.Data{Delay: try.Delay.time(), Error: try.error()})
+		}
+	}
+	for _, line := range n.Log {
+		note(trace.Logged, line.At, trace.Data{Text: line.Text})
+	}
+	for _, d := range n.Draws {
+		note(trace.Drew, n.Start, trace.Data{Draw: &trace.Draw{Function: d.Function, Argument: d.Argument, Value: d.Value.Value, Failure: d.Failure}})
+	}
+	if n.Wait != nil {
+		note(trace.Awaiting, n.Start, trace.Data{Wait: n.Wait.wait(n.step)})
+	}
+	if !n.Status.Finished() {
+		n.step.Status = *n.Status
+	}
+	return err
+}
+
+func (n *node) end(t *trace.Trace) error {
+	changes, err := n.changes()
+	if err != nil {
+		return err
+	}
+	return t.Apply(trace.Event{
+		Type: trace.Ended, ID: n.step.ID, Status: *n.Status, At: (n.Start + n.Duration).time(), Changes: changes,
+		Data: &trace.Data{Output: n.Output.Value, Error: n.error(), Text: n.Reason},
+	})
+}

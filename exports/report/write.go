@@ -1,0 +1,155 @@
+package report
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"io"
+	"math"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/trace"
+)
+
+// Write streams the report of a run, with one step on each line.
+func Write(w io.Writer, t *trace.Trace) error {
+	out := &writer{Writer: bufio.NewWriterSize(w, 32<<10), trace: t, options: options()}
+	out.open(&summary{
+		Format: Format, Run: t.Run, Flow: t.Flow, Version: t.Version, Status: &t.Status, StartedAt: t.StartedAt.UTC(),
+		Duration: durationOf(t), ForkOf: t.ForkOf, ForkAt: t.ForkAt,
+		Input: datum{t.Input()}, Context: datum{t.Context()}, Result: datum{t.Result()}, Error: datum{t.Error().Value()},
+		UndoErrors: mapped(t.UndoErrors(), func(e *trace.Error) datum { return datum{e.Value()} }),
+	})
+	if t.Root == nil {
+		out.steps(nil, 1)
+	} else {
+		out.steps(t.Root.Children, 1)
+		root := entryOf(t, t.Root)
+		root.Args, root.Output = datum{}, datum{} // They are the input and the result.
+		out.WriteString(",\n \"root\":")
+		out.open(&root)
+		out.WriteByte('}')
+	}
+	out.WriteString(",\n \"outline\":[")
+	for i, def := range t.Outline.Defs {
+		out.item(i, 1)
+		out.open(new(definitionOf(def)))
+		out.WriteByte('}')
+	}
+	out.WriteString("]}\n")
+	return cmp.Or(out.err, out.Flush())
+}
+
+func durationOf(t *trace.Trace) millis {
+	if t.Root == nil {
+		return 0
+	}
+	return millis(t.Duration(t.Root))
+}
+
+type writer struct {
+	*bufio.Writer
+	trace   *trace.Trace
+	options json.Options
+	entry   entry
+	scratch bytes.Buffer
+	err     error
+}
+
+// open writes an object without its closing brace.
+func (w *writer) open(object any) {
+	if w.err != nil {
+		return
+	}
+	w.scratch.Reset()
+	if w.err = json.MarshalWrite(&w.scratch, object, w.options); w.err == nil {
+		_, w.err = w.Write(w.scratch.Bytes()[:w.scratch.Len()-1])
+	}
+}
+
+// maxIndent keeps the size of a deeply nested report linear.
+const maxIndent = 20
+
+// item starts the line of item i of an array.
+func (w *writer) item(i, depth int) {
+	if i > 0 {
+		w.WriteByte(',')
+	}
+	w.WriteByte('\n')
+	w.WriteString(strings.Repeat(" ", 2*min(depth, maxIndent)))
+}
+
+func (w *writer) steps(steps []*trace.Step, depth int) {
+	if w.WriteByte(','); depth == 1 {
+		w.WriteString("\n ")
+	}
+	w.WriteString(`"steps":[`)
+	for i, step := range steps {
+		w.item(i, depth)
+		w.entry = entryOf(w.trace, step)
+		if w.open(&w.entry); len(step.Children) > 0 {
+			w.steps(step.Children, depth+1)
+		}
+		w.WriteByte('}')
+	}
+	w.WriteByte(']')
+}
+
+func entryOf(t *trace.Trace, step *trace.Step) entry {
+	detail, attempts := step.Detail(), step.Attempts()
+	e := entry{
+		Name: step.Label(), Path: step.Path(), Kind: step.Role.String(), Status: &step.Status, Reason: detail.Reason,
+		Start: millis(step.Start), Duration: millis(t.Duration(step)), Share: math.Round(t.Share(step)*1e4) / 1e4,
+		Attempts: len(attempts), Args: datum{detail.Args}, Output: datum{detail.Output}, failure: failureOf(detail.Error),
+		Log:   mapped(detail.Log, func(l trace.LogEntry) logEntry { return logEntry{millis(l.At), l.Text} }),
+		Draws: mapped(detail.Draws, func(d trace.Draw) draw { return draw{d.Function, d.Argument, datum{d.Value}, d.Failure} }),
+		Wait:  waitingOf(detail.Wait), Def: step.Def.ID, Moments: []int32{step.Opened, step.Closed},
+	}
+	e.Diff, e.DiffPaths = patchOf(step.Changes)
+	if !step.Ended() {
+		e.Moments = e.Moments[:1]
+	}
+	if step.Index != 0 || step.Role == trace.Iteration || step.Role == trace.Branch {
+		e.Index = &step.Index
+	}
+	if step.Role == trace.Plain {
+		e.describe(step)
+	}
+	for _, m := range e.marks() {
+		*m.flag = step.Marks&m.bit != 0
+	}
+	if len(detail.Retries) == 0 {
+		return e
+	}
+	for i, attempt := range attempts {
+		one := try{Start: millis(attempt.Start), Duration: e.Start + e.Duration - millis(attempt.Start), failure: failureOf(attempt.Error)}
+		if i < len(detail.Retries) {
+			one.Duration, one.Delay = millis(attempt.End-attempt.Start), new(millis(attempt.Delay))
+		}
+		e.Tries = append(e.Tries, one)
+	}
+	return e
+}
+
+// describe adds what only the flow's own steps have.
+func (e *entry) describe(step *trace.Step) {
+	e.Kind = string(step.Def.Kind)
+	if arm := step.Def.Arm; arm != nil && arm.Slot != flow.SlotSteps && arm.Slot != flow.SlotDo {
+		e.Branch = arm.Label()
+	}
+	if !step.Def.Kind.Loop() {
+		return
+	}
+	e.Iterations = new(0)
+	for _, child := range step.Children {
+		if child.Role == trace.Iteration {
+			*e.Iterations++
+			if child.Status == trace.Failed {
+				e.FailedIterations++
+			}
+		}
+	}
+}

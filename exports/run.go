@@ -1,0 +1,71 @@
+package exports
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/exports/atomicfile"
+	"github.com/ruflo-go/ruflo/exports/graph"
+	"github.com/ruflo-go/ruflo/exports/report"
+)
+
+// Renderer has Graphviz turn DOT into SVG. Package exports/render has one.
+type Renderer = graph.Renderer
+
+// Options adjust an export.
+type Options struct {
+	// Render is needed for SVG and HTML.
+	Render Renderer
+	// Reveal keeps the secrets that are written in a flow.
+	Reveal bool
+	// Dir is the directory that a flow's JSON or YAML will be read from, so that it still finds the files of its
+	// subflows. If it is empty, they are given absolute paths. [SaveFlow] sets it.
+	Dir string
+}
+
+// WriteRun exports a run.
+func WriteRun(ctx context.Context, w io.Writer, format Format, t *trace.Trace, options Options) error {
+	switch format {
+	case JSON:
+		return report.Write(w, t)
+	case YAML:
+		return writeYAMLReport(w, t)
+	case HTML:
+		return writeHTML(ctx, w, t, graph.OfRun(t), options.Render)
+	case Markdown:
+		return writeRunMarkdown(w, t)
+	case JUnit:
+		return writeJUnit(w, t)
+	case Trace:
+		return writeTraceEvents(w, t)
+	}
+	return writeGraph(ctx, w, format, graph.OfRun(t), options.Render)
+}
+
+// SaveRun is [WriteRun] to a file, which is left as it was if the export fails.
+func SaveRun(ctx context.Context, file string, format Format, t *trace.Trace, options Options) error {
+	return atomicfile.Write(file, func(w io.Writer) error { return WriteRun(ctx, w, format, t, options) })
+}
+
+// ReadReport rebuilds a run's trace from its JSON report.
+func ReadReport(r io.Reader) (*trace.Trace, error) { return report.Read(r) }
+
+func writeGraph(ctx context.Context, w io.Writer, format Format, g *graph.Graph, render Renderer) (err error) {
+	var text []byte
+	switch format {
+	case SVG:
+		text, err = g.SVG(ctx, render)
+	case DOT:
+		text = g.DOT()
+	case Mermaid:
+		text = g.Mermaid()
+	default:
+		err = fmt.Errorf("%q is not one of the formats", format.Name)
+	}
+	if err == nil {
+		_, err = w.Write(text)
+	}
+	return err
+}

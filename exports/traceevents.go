@@ -1,0 +1,132 @@
+package exports
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
+	"github.com/ruflo-go/ruflo/exports/graph"
+	"github.com/ruflo-go/ruflo/exports/timeline"
+)
+
+// traceEvent is one event of the Trace Event format. Its times are in microseconds.
+type traceEvent struct {
+	Name     string    `json:"name"`
+	Category string    `json:"cat,omitzero"`
+	Phase    string    `json:"ph"`
+	Start    float64   `json:"ts"`
+	Duration *float64  `json:"dur,omitzero"`
+	Process  int       `json:"pid"`
+	Thread   int       `json:"tid"`
+	Args     traceArgs `json:"args"`
+}
+
+type traceArgs struct {
+	Name     string   `json:"name,omitzero"`
+	Status   string   `json:"status,omitzero"`
+	Critical bool     `json:"critical,omitzero"`
+	Error    string   `json:"error,omitzero"`
+	Args     string   `json:"args,omitzero"`
+	Output   string   `json:"output,omitzero"`
+	Diff     []string `json:"diff,omitzero"`
+	Text     string   `json:"text,omitzero"`
+}
+
+// The phases of events.
+const (
+	completePhase = "X"
+	instantPhase  = "i"
+	metadataPhase = "M"
+)
+
+// A trace viewer shows values on one line, so only their beginnings are given.
+const (
+	traceValueBytes = 500
+	traceChanges    = 20
+)
+
+type traceWriter struct {
+	*bufio.Writer
+	separator string
+	err       error
+}
+
+// writeTraceEvents shows each lane as a thread, in which a block's slice holds those of its steps.
+func writeTraceEvents(w io.Writer, t *trace.Trace) error {
+	out, lanes := &traceWriter{Writer: bufio.NewWriter(w), separator: "\n"}, timeline.Of(t)
+	out.WriteString(`{"displayTimeUnit":"ms","traceEvents":[`)
+	out.event(0, traceEvent{Name: "process_name", Phase: metadataPhase, Args: traceArgs{Name: t.Flow + " · " + graph.Identity(t)}})
+	for lane := range lanes.Lanes {
+		out.event(lane, traceEvent{Name: "thread_name", Phase: metadataPhase, Args: traceArgs{Name: fmt.Sprintf("lane %d", lane+1)}})
+	}
+	for step := range t.Steps() {
+		if step.Status != trace.Skipped {
+			out.step(t, step, lanes)
+		}
+	}
+	out.WriteString("\n]}\n")
+	return cmp.Or(out.err, out.Flush())
+}
+
+func micros(d time.Duration) float64 { return float64(d) / 1e3 }
+
+func (w *traceWriter) event(lane int, e traceEvent) {
+	e.Process, e.Thread = 1, lane+1
+	w.WriteString(w.separator)
+	w.separator, w.err = ",\n", cmp.Or(w.err, json.MarshalWrite(w, &e, jsontext.AllowInvalidUTF8(true)))
+}
+
+func (w *traceWriter) step(t *trace.Trace, step *trace.Step, lanes *timeline.Timeline) {
+	lane, detail := lanes.Lane(step), step.Detail()
+	e := traceEvent{
+		Name: step.Path(), Category: step.Role.String(), Phase: completePhase, Start: micros(step.Start), Duration: new(micros(t.Duration(step))),
+		Args: traceArgs{
+			Status: step.Status.String(), Critical: lanes.Critical(step), Error: messageOf(detail.Error),
+			Args: previewOf(detail.Args), Output: previewOf(detail.Output),
+		},
+	}
+	if step.Role == trace.Plain {
+		e.Category = string(step.Def.Kind)
+	}
+	for _, change := range step.Changes[:min(len(step.Changes), traceChanges)] {
+		e.Args.Diff = append(e.Args.Diff, graph.ChangeText(change))
+	}
+	w.event(lane, e)
+	// A block's attempts are not drawn, since the undo of one may reach into the pause after it.
+	if len(detail.Retries) > 0 && !holdsSteps(step) {
+		for _, span := range timeline.Spans(t, step) {
+			e = traceEvent{Name: "pause", Category: "retry", Phase: completePhase, Start: micros(span.Start), Duration: new(micros(span.End - span.Start))}
+			if span.Attempt > 0 {
+				e.Name, e.Args.Error = fmt.Sprintf("attempt %d", span.Attempt), messageOf(detail.Error)
+			}
+			if 0 < span.Attempt && span.Attempt <= len(detail.Retries) {
+				e.Args.Error = messageOf(detail.Retries[span.Attempt-1].Error)
+			}
+			w.event(lane, e)
+		}
+	}
+	for _, entry := range detail.Log {
+		w.event(lane, traceEvent{Name: "log", Category: "log", Phase: instantPhase, Start: micros(entry.At), Args: traceArgs{Text: entry.Text}})
+	}
+}
+
+func messageOf(failure *trace.Error) string {
+	if failure == nil {
+		return ""
+	}
+	return failure.Message
+}
+
+func previewOf(v value.Value) string {
+	if v == nil {
+		return ""
+	}
+	return value.Preview(v, traceValueBytes)
+}
