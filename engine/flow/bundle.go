@@ -1,0 +1,155 @@
+package flow
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Loader finds the flow that a subflow step names. It may return a Doc together with that Doc's [Problems].
+type Loader func(ref string, from *Doc) (*Doc, error)
+
+// IsFile reports whether a reference to a flow names a file, not a stored flow.
+func IsFile(ref string) bool { return strings.Contains(ref, "/") || flowExtension(ref) }
+
+// Files is the [Loader] for files relative to from.Path, or to the working directory if that is unknown.
+func Files(ref string, from *Doc) (*Doc, error) {
+	if !IsFile(ref) {
+		return nil, fmt.Errorf("there is no stored flow of that name here; for a file, write ./%s.yaml", ref)
+	}
+	path := beside(from.Path, ref)
+	doc, err := ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no file %s: %w", path, fs.ErrNotExist)
+	}
+	if doc != nil && filepath.Base(from.File) == filepath.Base(from.Path) {
+		doc.File = beside(from.File, ref)
+		for i := range doc.problems {
+			doc.problems[i].File = doc.File
+		}
+	}
+	return doc, err
+}
+
+func beside(file, ref string) string {
+	if filepath.IsAbs(ref) {
+		return filepath.Clean(ref)
+	}
+	return filepath.Join(filepath.Dir(file), ref)
+}
+
+// Bundle is a flow with the subflows that it calls, each loaded once.
+type Bundle struct {
+	Root *Doc
+	// Docs has Root first.
+	Docs []*Doc
+
+	callees  map[*Step]*Doc
+	problems Problems
+}
+
+// Callee returns the flow that a subflow step runs, or nil if it is missing, circular or too large.
+func (b *Bundle) Callee(step *Step) *Doc { return b.callees[step] }
+
+// Link loads the subflows; a nil load means [Files]. What is missing or circular is reported by [Bundle.Check].
+func Link(root *Doc, load Loader) *Bundle {
+	if load == nil {
+		load = Files
+	}
+	type loaded struct {
+		doc *Doc
+		err error
+	}
+	known := map[string]loaded{root.Path: {doc: root}}
+	return link(root, func(ref string, from *Doc) (*Doc, error) {
+		key := ref
+		if IsFile(ref) {
+			key, _ = filepath.Abs(beside(from.Path, ref)) // If it fails, so does loading.
+		}
+		found, ok := known[key]
+		if !ok {
+			found.doc, found.err = load(ref, from)
+			known[key] = found
+		}
+		return found.doc, found.err
+	})
+}
+
+// linker follows subflow steps depth first. Its loader gives the same *Doc for the same flow.
+type linker struct {
+	*Bundle
+	reporter reporter
+	load     Loader
+	extents  map[*Doc]extent
+	calling  []*Doc
+}
+
+// extent is the size of a flow with its subflows expanded.
+type extent struct{ steps, depth int }
+
+func link(root *Doc, load Loader) *Bundle {
+	l := &linker{Bundle: &Bundle{Root: root, callees: map[*Step]*Doc{}}, load: load, extents: map[*Doc]extent{}}
+	l.visit(root)
+	l.problems = l.reporter.problems
+	return l.Bundle
+}
+
+func (l *linker) visit(doc *Doc) extent {
+	if size, done := l.extents[doc]; done {
+		return size
+	}
+	l.Docs, l.calling = append(l.Docs, doc), append(l.calling, doc)
+	size := extent{steps: len(doc.all)}
+	for _, step := range doc.all {
+		size.depth = max(size.depth, step.depth)
+		if step.Kind != Subflow || step.Target == "" {
+			continue
+		}
+		if err := l.call(doc, step, &size); err != nil {
+			l.reporter.add(place{doc, step, "subflow"}.problem(step.Node.Get("subflow").Position, "cannot run the subflow %q: %v", step.Target, err))
+		}
+	}
+	l.calling, l.extents[doc] = l.calling[:len(l.calling)-1], size
+	return size
+}
+
+// call links one subflow step, and adds the flow that it calls to size.
+func (l *linker) call(from *Doc, step *Step, size *extent) error {
+	tooDeep := fmt.Errorf("with it, steps are nested deeper than the limit of %d levels", MaxNesting)
+	if len(l.calling) > MaxNesting {
+		return tooDeep
+	}
+	callee, err := l.load(step.Target, from)
+	if problems, ok := errors.AsType[Problems](err); ok && callee == nil {
+		for _, problem := range problems {
+			l.reporter.add(problem)
+		}
+		return errors.New("it does not parse")
+	}
+	if callee == nil {
+		if err == nil {
+			err = errors.New("there is no such flow")
+		}
+		return err
+	}
+	if at := slices.Index(l.calling, callee); at >= 0 {
+		var circle []string
+		for _, doc := range l.calling[at:] {
+			circle = append(circle, doc.Name)
+		}
+		return fmt.Errorf("the calls are circular (%s → %s)", strings.Join(circle, " → "), callee.Name)
+	}
+	inner := l.visit(callee)
+	switch {
+	case size.steps+inner.steps > MaxSteps:
+		return fmt.Errorf("with it, the flow has more steps than the limit of %d", MaxSteps)
+	case step.depth+inner.depth > MaxNesting:
+		return tooDeep
+	}
+	l.callees[step] = callee
+	size.steps, size.depth = size.steps+inner.steps, max(size.depth, step.depth+inner.depth)
+	return nil
+}

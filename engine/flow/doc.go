@@ -1,0 +1,106 @@
+// Package flow owns the flow document: its step kinds, parsing with positions, printing, and the checker.
+package flow
+
+import (
+	"iter"
+	"time"
+
+	"github.com/ruflo-go/ruflo/engine/expr"
+)
+
+// The limits on a flow.
+const (
+	// MaxFileSize bounds a flow, and an input written as YAML. An input written as JSON may reach [value.MaxSize].
+	MaxFileSize = 16 << 20
+	// MaxAliasExpansion bounds what the aliases of a file copy, counting 64 bytes a node and the bytes of its text.
+	MaxAliasExpansion = 32 << 20
+	// MaxNesting bounds the levels of steps within steps, those of subflows included.
+	MaxNesting = 250
+	// MaxSteps bounds the steps of a flow, counting those of a subflow once for each call.
+	MaxSteps = 250_000
+	// MaxFanOut bounds the branches of a parallel step, and any concurrency.
+	MaxFanOut = 10_000
+	// MaxProblems bounds the errors listed at once, and the warnings.
+	MaxProblems = 500
+)
+
+// Doc is a parsed flow. It is immutable.
+type Doc struct {
+	Name, Description string
+	// File is the name used in messages. Path is the absolute file that relative subflows start from, or "".
+	File, Path string
+	// Version is that of a stored flow; 0 for anything else.
+	Version int
+	// Text is the source as UTF-8, without a byte order mark and with its line ends as they were.
+	Text []byte
+	// IsJSON tells that Text was read as JSON.
+	IsJSON bool
+	// Root is the generic tree, with key order and positions.
+	Root *Node
+
+	// Inputs are in document order. Declared tells `inputs: {}` from no `inputs`.
+	Inputs    []Input
+	Declared  bool
+	Steps     []*Step
+	OnFailure []*Step
+	// Result and Lock are nil when absent.
+	Result, Lock *expr.Template
+	Timeout      Setting[time.Duration]
+	Public       []string
+	Schedule     *Schedule
+	// Sites are the expressions of result, lock and timeout.
+	Sites []Site
+
+	lists    []List
+	all      []*Step
+	inputs   map[string]int
+	secrets  []literal
+	problems Problems
+}
+
+// Slots returns the flow's own lists: steps, then on_failure if it is written.
+func (d *Doc) Slots() []List { return d.lists }
+
+// All yields every step of the flow, a step before those inside it. It does not enter subflows.
+func (d *Doc) All() iter.Seq[*Step] {
+	return func(yield func(*Step) bool) {
+		for _, step := range d.all {
+			if !yield(step) {
+				return
+			}
+		}
+	}
+}
+
+// Draws lists what result, lock and timeout take from outside the run.
+func (d *Doc) Draws() []expr.Draw { return draws(d.Sites) }
+
+// Expressions returns the expressions of result, lock and timeout.
+func (d *Doc) Expressions() []*expr.Expr { return expressions(d.Sites) }
+
+// Site is an expression and the place where it is written.
+type Site struct {
+	Expr *expr.Expr
+	// Field is the dotted key that holds it, such as "when" or "http.url".
+	Field string
+	// Node is the scalar. The offsets of the expression's reads are within its Text.
+	Node *Node
+	// Index counts from 0 the assignment of a set, or the case of a switch, that it belongs to.
+	Index int
+}
+
+func draws(sites []Site) []expr.Draw {
+	var all []expr.Draw
+	for _, site := range sites {
+		all = append(all, site.Expr.Draws()...)
+	}
+	return all
+}
+
+func expressions(sites []Site) []*expr.Expr {
+	all := make([]*expr.Expr, len(sites))
+	for i, site := range sites {
+		all[i] = site.Expr
+	}
+	return all
+}

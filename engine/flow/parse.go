@@ -1,0 +1,140 @@
+package flow
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+)
+
+// parser builds a Doc. Its place is the step being read.
+type parser struct {
+	reporter
+	place
+	// sites is where expressions are recorded, and index is the assignment or case that they belong to.
+	sites *[]Site
+	index int
+}
+
+func newParser(doc *Doc) *parser { return &parser{place: place{doc: doc}, sites: &doc.Sites} }
+
+func (p *parser) errorAt(at Position, format string, args ...any) {
+	p.add(p.problem(at, format, args...))
+}
+
+// refuse reports a node, so that nothing more is said about it.
+func (p *parser) refuse(n *Node, format string, args ...any) {
+	p.errorAt(n.Position, format, args...)
+	n.broken = true
+}
+
+func parse(doc *Doc, text []byte) (*Doc, error) {
+	p := newParser(doc)
+	if p.readTree(text); doc.Root == nil {
+		return nil, p.sorted()
+	}
+	early := len(p.problems)
+	p.flow()
+	p.nameSteps()
+	for i := range early {
+		p.problems[i].Step, p.problems[i].Field = doc.stepAt(p.problems[i].Position)
+	}
+	doc.problems = p.sorted()
+	return doc, doc.problems.Err()
+}
+
+func (p *parser) flow() {
+	doc, top := p.doc, field{p: p, Node: p.doc.Root}
+	switch {
+	case top.null():
+		top.errorf("the flow is empty; it needs at least `steps: []`")
+	case top.Kind != Mapping:
+		top.errorf("a flow is a mapping with `steps`, not %s", top.shape())
+	default:
+		top.checkKeys("a flow", flowFields)
+	}
+	doc.Name = cmp.Or(top.get("name").text(), doc.Name)
+	doc.Description = top.optional("description").text()
+	for _, name := range top.get("public").each() {
+		doc.Public = append(doc.Public, name.text())
+	}
+	p.inputs(top.get("inputs"))
+	readSetting(&doc.Timeout, top.get("timeout"), toTimeout)
+	doc.Lock = top.get("lock").template()
+	doc.Schedule = p.schedule(top.get("schedule"))
+	doc.Steps = p.list(&doc.lists, SlotSteps, 0, top.get("steps"))
+	doc.OnFailure = p.optionalList(&doc.lists, SlotOnFailure, top.get("on_failure"))
+	doc.Result = top.nullable("result").value()
+}
+
+// stepAt returns the innermost step written at a position, and its key there.
+func (d *Doc) stepAt(at Position) (found *Step, key string) {
+	before := func(a, b Position) bool { return a.Line < b.Line || a.Line == b.Line && a.Column <= b.Column }
+	// last returns the key of a mapping that at comes under.
+	last := func(n *Node) (under Pair) {
+		for _, pair := range n.Pairs {
+			if !pair.Merged && before(pair.Key.Position, at) {
+				under = pair
+			}
+		}
+		return under
+	}
+	for owner, lists := d.Root, d.lists; ; owner, lists = found.Node, found.lists {
+		under, outer := last(owner).Key, found
+		if under == nil {
+			return found, ""
+		}
+		for _, list := range lists {
+			for _, step := range list.Steps {
+				if !step.Node.Aliased && before(under.Position, step.Node.Position) && before(step.Node.Position, at) {
+					found = step
+				}
+			}
+		}
+		if found == outer {
+			return found, under.Text
+		}
+	}
+}
+
+// nameReserved are the characters that have a meaning in a step's path, or after one.
+const nameReserved = "/[]="
+
+// nameSteps refuses repeated names and fills in the missing ones.
+func (p *parser) nameSteps() {
+	taken := make(map[string]*Step, len(p.doc.all))
+	for _, step := range p.doc.all {
+		if first := taken[step.Name]; first != nil {
+			at := step.Node.Get("name").Position
+			if step.Node.Aliased && step.Node.YAML.Alias != nil {
+				at = Position{step.Node.YAML.Line, step.Node.YAML.Column}
+			}
+			p.add(place{p.doc, step, "name"}.problem(at, "the name %.80q is repeated: the step on line %d has it too", step.Name, first.Node.Line))
+		} else if step.Name != "" {
+			taken[step.Name] = step
+		}
+	}
+	repeats := map[string]int{}
+	for _, step := range p.doc.all {
+		if step.Name != "" {
+			continue
+		}
+		base := step.defaultName()
+		for step.Name = base; taken[step.Name] != nil; step.Name = base + "-" + strconv.Itoa(repeats[base]+1) {
+			repeats[base]++
+		}
+		taken[step.Name] = step
+	}
+}
+
+func (s *Step) defaultName() string {
+	name := s.Target
+	if s.Kind == Subflow && name != "" {
+		name = baseName(name)
+	}
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune(nameReserved, r) {
+			return '-'
+		}
+		return r
+	}, cmp.Or(name, string(s.Kind), "step"))
+}

@@ -1,0 +1,201 @@
+package flow
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/ruflo-go/ruflo/engine/expr"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+func interpolated(text string) bool { return strings.Contains(text, "${{") }
+
+// refuseText reports an error in the text of a scalar, at its offset if it has one.
+func (f field) refuseText(err error) {
+	if f.p.full() {
+		return
+	}
+	at, message := f.Position, err.Error()
+	if inner, ok := errors.AsType[*expr.Error](err); ok {
+		at, message = f.p.within(f.p.doc, f.Node, inner.Offset), inner.Message
+	}
+	if f.p.source(f.p.doc).comment(f.Node) != "" {
+		message += "; YAML cut the value at ` #`, so if the rest belongs to it, quote it"
+	}
+	f.errorAt(at, "%s", message)
+}
+
+func (f field) record(e *expr.Expr) {
+	*f.p.sites = append(*f.p.sites, Site{Expr: e, Field: f.name, Node: f.Node, Index: f.p.index})
+}
+
+// expression reads a bare expression.
+func (f field) expression() *expr.Expr {
+	if !f.is(Scalar, "an expression") {
+		return nil
+	}
+	source := f.Text
+	if flag, ok := f.Value.(bool); ok {
+		source = value.Text(flag)
+	}
+	e, err := expr.Compile(source)
+	if err != nil {
+		f.refuseText(err)
+		return nil
+	}
+	f.record(e)
+	return e
+}
+
+// items reads the list of a foreach. A list written in YAML becomes the expression that gives it.
+func (f field) items() *expr.Expr {
+	if f.Node == nil || f.Kind != Sequence {
+		return f.expression()
+	}
+	before := f.p.errors
+	if f.value(); f.p.errors > before {
+		return nil
+	}
+	e, err := expr.Compile(asExpression(f.Node))
+	if err != nil {
+		f.errorf("this list cannot be looped over in place (%v); put it in the context with a set step first", err)
+	}
+	return e
+}
+
+func asExpression(n *Node) string {
+	var terms []string
+	switch {
+	case n.Kind == Sequence:
+		for _, item := range n.Items {
+			terms = append(terms, asExpression(item))
+		}
+		return "[" + strings.Join(terms, ", ") + "]"
+	case n.Kind == Mapping:
+		for _, pair := range n.Pairs {
+			terms = append(terms, value.JSON(pair.Key.Text)+": "+asExpression(pair.Value))
+		}
+		return "{" + strings.Join(terms, ", ") + "}"
+	case !interpolated(n.Text):
+		return value.JSON(n.Value)
+	}
+	parts, _ := expr.Split(n.Text) // It has compiled as a template.
+	for _, part := range parts {
+		switch {
+		case !part.IsExpr:
+			terms = append(terms, value.JSON(part.Text))
+		case len(parts) == 1:
+			terms = append(terms, "("+part.Text+")")
+		default:
+			terms = append(terms, "string("+part.Text+")")
+		}
+	}
+	return strings.Join(terms, " + ")
+}
+
+// compile reads a scalar as text with ${{ }}. After an error it gives a constant, so that reading can go on.
+func (f field) compile(compiler func(string) (*expr.Template, error)) *expr.Template {
+	text, ok := f.scalar()
+	if !ok {
+		return nil
+	}
+	f.checkCut()
+	if !interpolated(text) {
+		return expr.Const(text)
+	}
+	template, err := compiler(text)
+	if err != nil {
+		f.refuseText(err)
+		return expr.Const(text)
+	}
+	for _, e := range template.Exprs() {
+		f.record(e)
+	}
+	return template
+}
+
+// checkCut refuses `log: order #${{ id }}`, whose comment is surely meant as part of the text.
+func (f field) checkCut() {
+	if f.YAML == nil || f.Style != Plain {
+		return
+	}
+	if comment := f.YAML.LineComment; interpolated(comment) && !strings.HasPrefix(comment, "# ") && f.p.source(f.p.doc).comment(f.Node) != "" {
+		f.errorf("YAML takes ` #` for the start of a comment and drops the ${{ }} after it; quote it")
+	}
+}
+
+// template reads a single text with ${{ }}.
+func (f field) template() *expr.Template { return f.compile(expr.Text) }
+
+// message reads a text with ${{ }}, or a list or mapping that is to be shown as JSON.
+func (f field) message() *expr.Template {
+	switch {
+	case f.Node == nil || f.Kind == Scalar:
+		return f.template()
+	case f.Kind == Mapping && f.Style == Plain && len(f.Pairs) == 1 && f.Pairs[0].Key.Line == f.Line && interpolated(f.Pairs[0].Key.Text):
+		f.errorf("YAML reads the `: ` in this text as a mapping; quote it")
+	}
+	return f.value()
+}
+
+// value reads any value, with ${{ }} in its strings.
+func (f field) value() *expr.Template {
+	if f.Node == nil {
+		return nil
+	}
+	f.p.noteSecrets(f.Node, nil, true)
+	return f.tree(false)
+}
+
+// mapping reads a mapping of values, or one ${{ }} that gives a mapping. With asText, scalars mean their text.
+func (f field) mapping(asText bool) *expr.Template {
+	if f.Node == nil {
+		return nil
+	}
+	if !interpolated(f.Text) {
+		f.is(Mapping, "a mapping, or a ${{ }} that gives one")
+	}
+	f.p.noteSecrets(f.Node, nil, true)
+	return f.tree(asText)
+}
+
+func (f field) tree(asText bool) *expr.Template {
+	switch {
+	case f.Node == nil:
+		return expr.Const(nil)
+	case f.Kind == Sequence:
+		items := make([]*expr.Template, len(f.Items))
+		for i, item := range f.Items {
+			items[i] = f.at(item).tree(asText)
+		}
+		return expr.List(items...)
+	case f.Kind == Mapping:
+		var object arguments
+		for _, pair := range f.Pairs {
+			if interpolated(pair.Key.Text) {
+				f.errorAt(pair.Key.Position, "a key cannot hold ${{ }}; if this is one text with `: ` in it, quote it, or else build the mapping in an expression")
+			}
+			object.add(pair.Key.Text, f.at(pair.Value).tree(asText))
+		}
+		return object.template()
+	}
+	if _, isText := f.Value.(string); isText || asText && !f.null() {
+		return f.template()
+	}
+	f.checkCut()
+	return expr.Const(f.Value)
+}
+
+// arguments gathers the keys of an object template, leaving out those that are absent.
+type arguments struct {
+	keys   []string
+	values []*expr.Template
+}
+
+func (a *arguments) add(key string, template *expr.Template) {
+	if template != nil {
+		a.keys, a.values = append(a.keys, key), append(a.values, template)
+	}
+}
+
+func (a *arguments) template() *expr.Template { return expr.Object(a.keys, a.values) }

@@ -1,0 +1,222 @@
+package flow
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// nodeWeight is what a node counts towards [MaxAliasExpansion], besides its text.
+const nodeWeight = 64
+
+// yamlReader turns the library's nodes into a tree.
+type yamlReader struct {
+	*parser
+	// open holds the anchored nodes that are being read, and alias the outermost alias that is being copied.
+	open   map[*yaml.Node]bool
+	alias  *yaml.Node
+	copied int
+	depth  int
+	failed bool
+}
+
+func (p *parser) readYAML() *Node {
+	loader, _ := yaml.NewLoader(bytes.NewReader(p.doc.Text)) // Only an option can be wrong.
+	var root *yaml.Node
+	for {
+		var document yaml.Node
+		err := loader.Load(&document)
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			p.invalidYAML(err)
+			return nil
+		}
+		switch content := document.Content[0]; {
+		case content.Kind == yaml.ScalarNode && content.Value == "" && content.Style == 0:
+		case root != nil:
+			p.errorAt(Position{document.Line, document.Column}, "a second YAML document starts here; a file holds one")
+			return nil
+		default:
+			root = content
+		}
+	}
+	if root == nil {
+		return &Node{Position: Position{1, 1}}
+	}
+	reader := &yamlReader{parser: p, open: map[*yaml.Node]bool{}}
+	if n := reader.node(root); !reader.failed {
+		return n
+	}
+	return nil
+}
+
+func (p *parser) invalidYAML(err error) {
+	failure, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		p.errorAt(Position{1, 1}, "invalid YAML: %v", err)
+		return
+	}
+	source := p.source(p.doc)
+	at, message := Position{failure.Mark.Line, max(1, failure.Mark.Column)}, failure.Message
+	if failure.Stage == yaml.ReaderStage {
+		p.errorAt(source.Position(failure.Mark.Index), "invalid YAML: %s; save the file as UTF-8 text", message)
+		return
+	}
+	// What is never closed is found at the end of the file, far from the mistake.
+	if opened := failure.ContextMark; opened.Line > 0 && (source.Offset(at) >= len(p.doc.Text) || strings.Contains(failure.ContextMsg, "simple key")) {
+		at, message = Position{opened.Line, opened.Column}, message+" "+failure.ContextMsg+" that starts here"
+	}
+	line, _ := source.line(at.Line)
+	content := bytes.TrimLeft(line, " \t")
+	_, written, _ := bytes.Cut(content, []byte(": "))
+	switch {
+	case bytes.ContainsRune(line[:len(line)-len(content)], '\t'):
+		message += "; indent with spaces, not tabs"
+	case bytes.ContainsAny(written, ":{}[]!&*?|>%@`#\"',-"):
+		message += "; if a value holds YAML's punctuation, as an expression often does, quote it"
+	default:
+		message += "; check the indentation"
+	}
+	p.errorAt(at, "invalid YAML: %s", message)
+}
+
+func (r *yamlReader) fail(at *yaml.Node, format string, args ...any) {
+	if !r.failed {
+		r.errorAt(Position{at.Line, at.Column}, format, args...)
+	}
+	r.failed = true
+}
+
+func (r *yamlReader) node(from *yaml.Node) *Node {
+	if from.Kind == yaml.AliasNode {
+		return r.expand(from)
+	}
+	n := &Node{Position: Position{from.Line, from.Column}, Style: styleOf(from), Aliased: r.alias != nil, YAML: from}
+	if n.Aliased {
+		if r.copied += nodeWeight + len(from.Value); r.copied > MaxAliasExpansion {
+			r.fail(r.alias, "the aliases of this file expand past the limit of %d MiB", MaxAliasExpansion>>20)
+		}
+	}
+	if r.depth > maxNodeDepth {
+		r.fail(from, "%v", errNodeDepth)
+	}
+	if r.failed {
+		return n
+	}
+	if from.Anchor != "" {
+		r.open[from] = true
+		defer delete(r.open, from)
+	}
+	r.depth++
+	switch from.Kind {
+	case yaml.SequenceNode:
+		n.Kind, n.Items = Sequence, make([]*Node, len(from.Content))
+		for i, item := range from.Content {
+			n.Items[i] = r.node(item)
+		}
+	case yaml.MappingNode:
+		n.Kind, n.Pairs = Mapping, r.pairs(from)
+	default:
+		r.scalar(n, from)
+	}
+	r.depth--
+	if from.Tag == "!" || from.Style&yaml.TaggedStyle != 0 && !slices.Contains(plainTags, from.Tag) {
+		r.refuse(n, "YAML takes the leading %.40q for a tag and drops it from the value; quote it", from.Tag)
+	}
+	return n
+}
+
+// plainTags are the tags that ask for nothing beyond JSON.
+var plainTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!seq", "!!map", "!!merge"}
+
+func styleOf(from *yaml.Node) Style {
+	switch from.Style &^ yaml.TaggedStyle {
+	case yaml.SingleQuotedStyle:
+		return SingleQuoted
+	case yaml.DoubleQuotedStyle:
+		return DoubleQuoted
+	case yaml.LiteralStyle:
+		return Literal
+	case yaml.FoldedStyle:
+		return Folded
+	case yaml.FlowStyle:
+		return Inline
+	}
+	return Plain
+}
+
+func (r *yamlReader) expand(alias *yaml.Node) *Node {
+	if r.open[alias.Alias] {
+		r.fail(alias, "the alias *%s is inside what it refers to", alias.Value)
+	}
+	if r.alias == nil {
+		r.alias = alias
+		defer func() { r.alias = nil }()
+	}
+	n := r.node(alias.Alias)
+	n.YAML = alias
+	return n
+}
+
+func (r *yamlReader) scalar(n *Node, from *yaml.Node) {
+	n.Text = from.Value
+	isText := n.Style != Plain
+	if from.Style&yaml.TaggedStyle != 0 {
+		isText = from.Tag == "!!str"
+	}
+	if isText {
+		n.Value = n.Text
+		return
+	}
+	var err error
+	if n.Value, err = plainValue(n.Text); err != nil {
+		r.refuse(n, "%v; if it is text, quote it", err)
+	}
+}
+
+func (r *yamlReader) pairs(from *yaml.Node) []Pair {
+	pairs := make([]Pair, 0, len(from.Content)/2)
+	for i := 0; i+1 < len(from.Content); i += 2 {
+		key, content := r.node(from.Content[i]), r.node(from.Content[i+1])
+		switch {
+		case key.Kind != Scalar:
+			r.errorAt(key.Position, "YAML reads this as a key that is %s; if it is text, quote it", key.shape())
+		case key.Text == "<<" && key.Style == Plain:
+			pairs = r.merge(pairs, content)
+		case from.Style&yaml.FlowStyle != 0 && len(pairs) > 0 && r.lacksColon(key, content):
+			pairs[len(pairs)-1].Value.broken = true
+			r.errorAt(key.Position, "inside { } a comma ends a value, so YAML reads what follows as a key; if it belongs to the value, quote it")
+		default:
+			pairs = append(pairs, Pair{Key: key, Value: content})
+		}
+	}
+	return r.withoutRepeats(pairs)
+}
+
+// lacksColon recognises the second half of {log: hello, world}.
+func (r *yamlReader) lacksColon(key, content *Node) bool {
+	if !content.null() || content.Text != "" || key.Style != Plain {
+		return false
+	}
+	rest := r.doc.Text[r.source(r.doc).Within(key, len(key.Text)):]
+	return !bytes.HasPrefix(bytes.TrimLeft(rest, " \t\r\n"), []byte(":"))
+}
+
+func (r *yamlReader) merge(pairs []Pair, merged *Node) []Pair {
+	for _, mapping := range merged.Listed() {
+		if mapping.Kind != Mapping && !r.failed {
+			r.errorAt(mapping.Position, "<< merges a mapping or a list of mappings, not %s", mapping.shape())
+		}
+		for _, pair := range mapping.Pairs {
+			pair.Merged = true
+			pairs = append(pairs, pair)
+		}
+	}
+	return pairs
+}

@@ -1,0 +1,165 @@
+package flow
+
+import (
+	"time"
+
+	"github.com/ruflo-go/ruflo/engine/expr"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// Step is one step. In a flow with errors any field may be missing, and Kind is "" if the step names none.
+type Step struct {
+	Kind              Kind
+	Name, Description string // Name is always filled in
+	Node              *Node
+	// Parent is the step that this one is written in; nil at the top of its flow.
+	Parent *Step
+
+	When, Unless       *expr.Expr
+	Requires, Provides []value.Path
+	Timeout            Setting[time.Duration] // 0 for none; 30s by default on an http step
+	Retry              *Retry                 // nil when absent
+	Undo               []*Step
+	UndoOnStart        bool
+	Idempotent, Secret bool
+	Into               value.Path // "" when absent
+
+	// Target is the task's name, or the subflow as written.
+	Target string
+	// Args gives the step's resolved arguments:
+	//
+	//	task, subflow  `with` (nil when absent)
+	//	run            {script: the source with its ${{ }} still in it, values: [one for each ${{ }}, in order],
+	//	               env, dir, stdin, shell, parse}; absent keys are left out
+	//	http           {url, method, query, headers, json, form, body}; absent keys are left out
+	//	log, halt      the text, or any other value
+	//	fail           {message, code}; code is left out when absent
+	//	sleep          a duration text, or {until}
+	//	wait           the signal's name
+	//	approval       {message, by, need, except, outcomes, cc, remind: {after}, escalate: {after, to}}; absent keys
+	//	               are left out; by, except, outcomes, cc and to may each be one name or a list
+	Args  *expr.Template
+	Set   []Assignment
+	Unset []value.Path
+	// Expr is the condition of an if or a while, or the list of a foreach.
+	Expr *expr.Expr
+
+	// Steps are those of a group, then, do or try.
+	Steps                        []*Step
+	Else, Catch, Finally, Notify []*Step
+	HasElse, HasCatch            bool
+	Cases                        []Case
+	Branches                     [][]*Step
+	JoinAny                      bool
+
+	As, IndexAs string // defaults filled in
+	Collect     *expr.Template
+	// Concurrency is 1 by default on a foreach, and 0 (all at once) on a parallel step.
+	Concurrency, Tolerate, Max Setting[int]
+	// Rate is the least time between two starts; 0 for none.
+	Rate Setting[time.Duration]
+
+	// Sites are the expressions in the step's own fields, not its children's.
+	Sites []Site
+
+	lists []List
+	doc   *Doc
+	order int // its place in doc.all
+	depth int // 1 at the top of its flow
+	// misread tells that the step has an error after which what it writes is not known.
+	misread bool
+}
+
+// Assignment is one write of a set step.
+type Assignment struct {
+	Path  value.Path
+	Value *expr.Template
+	// Key is where the path is written.
+	Key *Node
+}
+
+// Case is one case of a switch.
+type Case struct {
+	When *expr.Expr
+	Then []*Step
+}
+
+// Retry says how a failed step is tried again. It has the defaults filled in.
+type Retry struct {
+	Times           Setting[int]
+	Delay, MaxDelay Setting[time.Duration]
+	Backoff         Setting[float64]
+	// Jitter is the largest share of a delay, from 0 to 1, that is taken off at random.
+	Jitter Setting[float64]
+	When   *expr.Expr
+}
+
+// DefaultRetry returns the default delays, with no extra attempts.
+func DefaultRetry() *Retry {
+	retry := &Retry{}
+	retry.Delay.Fixed, retry.MaxDelay.Fixed, retry.Backoff.Fixed = 200*time.Millisecond, 30*time.Second, 2
+	return retry
+}
+
+// List is one list of steps within a step or a flow.
+type List struct {
+	Slot Slot
+	// Index counts cases and branches from 0.
+	Index int
+	Steps []*Step
+	// Node is a sequence, or the mapping of a step that stands alone. It is nil for a required list that is missing.
+	Node *Node
+}
+
+// Slots returns the lists of steps written in s, empty ones too, in the order that they can run, with undo last.
+// The main list of a group, if, loop or try is always there.
+func (s *Step) Slots() []List { return s.lists }
+
+// Draws lists the calls of now, uuid, env, secret, runId, stepKey and go in the step's own fields.
+func (s *Step) Draws() []expr.Draw { return draws(s.Sites) }
+
+// Expressions returns the expressions in the step's own fields.
+func (s *Step) Expressions() []*expr.Expr { return expressions(s.Sites) }
+
+// Isolated reports whether what the steps inside write stays inside: in a subflow that has `with`, and in a foreach
+// whose concurrency is not certainly 1.
+func (s *Step) Isolated() bool {
+	return s.Kind == Subflow && s.Args != nil || s.Kind == Foreach && (s.Concurrency.Template != nil || s.Concurrency.Fixed > 1)
+}
+
+// Write is a context path that a step names in set, unset or into.
+type Write struct {
+	Path  value.Path
+	Step  *Step
+	Field string
+	// Node is the scalar that holds the path.
+	Node *Node
+}
+
+// Writes lists what the step's own fields write. A task may write more.
+func (s *Step) Writes() []Write {
+	var writes []Write
+	for _, assignment := range s.Set {
+		writes = append(writes, Write{assignment.Path, s, "set", assignment.Key})
+	}
+	if len(s.Unset) > 0 {
+		writes = s.named("unset", s.Unset)
+	}
+	if s.Into != "" {
+		writes = append(writes, Write{s.Into, s, "into", s.Node.Get("into")})
+	}
+	return writes
+}
+
+// named pairs the paths of a field with the scalars that hold them.
+func (s *Step) named(field string, paths []value.Path) []Write {
+	written := s.Node.Get(field)
+	nodes := written.Listed()
+	named := make([]Write, len(paths))
+	for i, path := range paths {
+		if named[i] = (Write{path, s, field, written}); len(nodes) == len(paths) {
+			named[i].Node = nodes[i]
+		}
+	}
+	return named
+}
