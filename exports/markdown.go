@@ -26,6 +26,29 @@ type markdown struct{ *bufio.Writer }
 
 func (m markdown) printf(format string, args ...any) { fmt.Fprintf(m, format, args...) }
 
+func writeFlowMarkdown(w io.Writer, outline *flow.Outline, inputs []flow.Input, masker *value.Masker) error {
+	m, root := markdown{bufio.NewWriter(w)}, outline.Defs[0]
+	m.printf("## %s\n", inline(root.Name))
+	if root.Description != "" {
+		m.printf("\n<p>%s</p>\n", escapeHTML(strings.Join(strings.Fields(value.Printable(root.Description)), " ")))
+	}
+	m.printf("\n```mermaid\n%s```\n", graph.OfFlow(outline).Mermaid())
+	if len(inputs) > 0 {
+		m.printf("\n| Input | Type | Default | Description |\n|---|---|---|---|\n")
+	}
+	for _, input := range inputs {
+		fallback := "*required*"
+		if input.HasDefault {
+			fallback = inline(value.Preview(masker.At(value.Path("").Key(input.Name), input.Default), 100))
+		}
+		m.printf("| %s | %s | %s | %s |\n", inline(input.Name), inline(input.Type), fallback, inline(masker.Text(input.Description)))
+	}
+	m.steps(outline, nil, "| Step | Kind | Does | Description |\n|---|---|---|---|", func(def *flow.Def) string {
+		return fmt.Sprintf("%s | %s | %s", def.Kind, inline(graph.JoinLabels(def.Summary, graph.Guard(def))), inline(def.Description))
+	})
+	return m.Flush()
+}
+
 func writeRunMarkdown(w io.Writer, t *trace.Trace) error {
 	m, tallies := markdown{bufio.NewWriter(w)}, graph.Tallies(t)
 	m.printf("## %s %s: %s\n\n", t.Status.Symbol(), inline(t.Flow), t.Status)

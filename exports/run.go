@@ -18,7 +18,7 @@ type Renderer = graph.Renderer
 type Options struct {
 	// Render is needed for SVG and HTML.
 	Render Renderer
-	// Reveal keeps the secrets that are written in a flow.
+	// Reveal keeps the secrets that are written in a flow in its JSON and YAML.
 	Reveal bool
 	// Dir is the directory that a flow's JSON or YAML will be read from, so that it still finds the files of its
 	// subflows. If it is empty, they are given absolute paths. [SaveFlow] sets it.

@@ -120,8 +120,8 @@ func outcome(tally *Tally) []string {
 
 func describe(failure *trace.Error) string { return string(failure.Kind) + ": " + failure.Message }
 
-// guard tells the conditions on a step.
-func guard(def *flow.Def) string {
+// Guard tells the conditions on a step.
+func Guard(def *flow.Def) string {
 	var conditions []string
 	if def.When != "" {
 		conditions = append(conditions, "when "+def.When)
@@ -133,7 +133,7 @@ func guard(def *flow.Def) string {
 }
 
 func (g *Graph) tooltip(def *flow.Def) string {
-	lines := []string{def.Name, def.Description, def.Summary, guard(def)}
+	lines := []string{def.Name, def.Description, def.Summary, Guard(def)}
 	if g.run != nil && g.tallies[def.ID].Step != nil {
 		step := g.tallies[def.ID].Step
 		if lines[0] = step.Path() + ": " + step.Status.String(); step.Detail().Error != nil {

@@ -92,7 +92,7 @@ func (d *drafter) step(def *flow.Def) piece {
 			p = d.frame(leaving(d.stack(opening, body), passed), false)
 		}
 	}
-	if p.guard = clip(guard(def), lineCells); leaves(def) && p.guard == "" {
+	if p.guard = clip(Guard(def), lineCells); leaves(def) && p.guard == "" {
 		p = deadEnd(p)
 	}
 	return d.withAsides(def, p)
@@ -111,13 +111,14 @@ func leaving(p piece, passed bool) piece {
 func (d *drafter) withAsides(def *flow.Def, p piece) piece {
 	for _, slot := range []flow.Slot{flow.SlotNotify, flow.SlotOnFailure, flow.SlotUndo} {
 		if side := d.arm(def, slot); side.place != nil {
-			p = d.beside(p, joinLabels(strings.ReplaceAll(string(slot), "_", " "), side.guard), side)
+			p = d.beside(p, JoinLabels(strings.ReplaceAll(string(slot), "_", " "), side.guard), side)
 		}
 	}
 	return p
 }
 
-func joinLabels(label, guard string) string {
+// JoinLabels joins two labels, of which either may be empty.
+func JoinLabels(label, guard string) string {
 	if label == "" || guard == "" {
 		return label + guard
 	}
@@ -139,7 +140,7 @@ func (d *drafter) prongs(def *flow.Def, label func(*flow.Arm) string, slots ...f
 			continue
 		}
 		p := d.list(arm.Defs)
-		prongs = append(prongs, prong{piece: p, label: joinLabels(label(arm), p.guard)})
+		prongs = append(prongs, prong{piece: p, label: JoinLabels(label(arm), p.guard)})
 	}
 	if hidden != nil {
 		prongs = append(prongs, prong{piece: d.elided(hidden)})
@@ -194,7 +195,7 @@ func (d *drafter) try(def *flow.Def, head piece) piece {
 	}
 	finally := d.arm(def, flow.SlotFinally)
 	if finally.place != nil {
-		finally.guard = joinLabels(string(flow.SlotFinally), finally.guard)
+		finally.guard = JoinLabels(string(flow.SlotFinally), finally.guard)
 		attempt, finally = leaving(attempt, true), d.frame(finally, false)
 	}
 	return leaving(d.stack(attempt, finally), d.passed(def))

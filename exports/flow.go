@@ -1,0 +1,102 @@
+package exports
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/exports/atomicfile"
+	"github.com/ruflo-go/ruflo/exports/graph"
+)
+
+// WriteFlow exports a flow. It need not pass the checker.
+func WriteFlow(ctx context.Context, w io.Writer, format Format, bundle *flow.Bundle, options Options) error {
+	masker := bundle.Secrets()
+	switch format {
+	case JSON, YAML:
+		if options.Reveal {
+			masker = nil
+		}
+		encode := (*flow.Doc).JSON
+		if format == YAML {
+			encode = (*flow.Doc).YAML
+		}
+		_, err := w.Write(encode(relocated(bundle, options.Dir), masker))
+		return err
+	case JUnit, Trace:
+		return fmt.Errorf("the %s format is for runs: run the flow, then export the run", format.Name)
+	}
+	outline, _ := bundle.Outline()
+	for _, def := range outline.Defs {
+		def.Description = masker.Text(def.Description)
+	}
+	switch doc := bundle.Root; format {
+	case HTML:
+		return writeHTML(ctx, w, trace.New(trace.Header{Flow: doc.Name, Version: doc.Version}, outline), graph.OfFlow(outline), options.Render)
+	case Markdown:
+		return writeFlowMarkdown(w, outline, doc.Inputs, masker)
+	}
+	return writeGraph(ctx, w, format, graph.OfFlow(outline), options.Render)
+}
+
+// SaveFlow is [WriteFlow] to a file, which is left as it was if the export fails.
+func SaveFlow(ctx context.Context, file string, format Format, bundle *flow.Bundle, options Options) error {
+	options.Dir = atomicfile.Dir(file)
+	return atomicfile.Write(file, func(w io.Writer) error { return WriteFlow(ctx, w, format, bundle, options) })
+}
+
+// relocated returns the flow, for printing only, with the files of its subflows as they are found from dir.
+func relocated(bundle *flow.Bundle, dir string) *flow.Doc {
+	doc, moved := *bundle.Root, map[*flow.Node]*flow.Node{}
+	for step := range doc.All() {
+		if step.Kind != flow.Subflow || !flow.IsFile(step.Target) || filepath.IsAbs(step.Target) {
+			continue
+		}
+		file, _ := filepath.Abs(filepath.Join(filepath.Dir(doc.Path), step.Target)) // If it fails, so has loading.
+		if callee := bundle.Callee(step); callee != nil && callee.Path != "" {
+			file = callee.Path
+		}
+		if file != "" && file != filepath.Join(dir, step.Target) {
+			moved[step.Node.Get(string(flow.Subflow))] = flow.NodeOf(reference(file, dir))
+		}
+	}
+	if len(moved) > 0 {
+		doc.Root = replaced(doc.Root, moved)
+	}
+	return &doc
+}
+
+// reference leads from dir to a file. It is absolute where ".." could mean two things, as it can behind a link.
+func reference(file, dir string) string {
+	relative, err := filepath.Rel(dir, file)
+	if err == nil && filepath.IsLocal(relative) {
+		return "./" + relative
+	}
+	if resolved, _ := filepath.EvalSymlinks(dir); err != nil || resolved != dir {
+		return file
+	}
+	return relative
+}
+
+// replaced copies a tree. Its scalars are shared, since a document knows its secrets by their nodes.
+func replaced(n *flow.Node, replacements map[*flow.Node]*flow.Node) *flow.Node {
+	if replacement := replacements[n]; replacement != nil {
+		return replacement
+	}
+	if n.Kind == flow.Scalar {
+		return n
+	}
+	copied := *n
+	copied.Items, copied.Pairs = slices.Clone(n.Items), slices.Clone(n.Pairs)
+	for i, item := range n.Items {
+		copied.Items[i] = replaced(item, replacements)
+	}
+	for i, pair := range n.Pairs {
+		copied.Pairs[i].Value = replaced(pair.Value, replacements)
+	}
+	return &copied
+}
