@@ -44,7 +44,7 @@ func writeFlowMarkdown(w io.Writer, outline *flow.Outline, inputs []flow.Input, 
 		m.printf("| %s | %s | %s | %s |\n", inline(input.Name), inline(input.Type), fallback, inline(masker.Text(input.Description)))
 	}
 	m.steps(outline, nil, "| Step | Kind | Does | Description |\n|---|---|---|---|", func(def *flow.Def) string {
-		return fmt.Sprintf("%s | %s | %s", def.Kind, inline(graph.JoinLabels(def.Summary, graph.Guard(def))), inline(def.Description))
+		return fmt.Sprintf("%s | %s | %s", def.Kind, inline(strings.TrimSuffix(def.Summary+" · "+graph.Guard(def), " · ")), inline(def.Description))
 	})
 	return m.Flush()
 }

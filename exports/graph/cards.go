@@ -77,18 +77,23 @@ func (g *Graph) card(def *flow.Def) *node {
 	if def.Kind == flow.Group {
 		what = "group"
 	}
-	if summary := clip(def.Summary, lineCells-len(what)-1); summary != "" && def.Summary != def.Name {
-		what += " " + summary
+	if summary := clip(def.Summary, lineCells-len(what)-2); summary != "" && def.Summary != def.Name {
+		what += ": " + summary
 	}
-	shape, tone, lines := cardShape, kindTone(def.Kind), []string{name, what}
+	shape, tone, lines := cardShape, kindTone(def.Kind), []string{name, what, clip(Guard(def), lineCells)}
+	var failure []string
 	if def.Kind == flow.If || def.Kind == flow.Switch {
 		shape = decisionShape
 	}
 	if g.run != nil {
 		tally := &g.tallies[def.ID]
-		tone, lines = toneOf(tally.Status), append([]string{tally.Status.Symbol() + " " + name, what}, outcome(tally)...)
+		tone, lines[0] = toneOf(tally.Status), tally.Status.Symbol()+" "+name
+		if lines = append(lines, outcome(tally)); tally.Ran > 0 && tally.Step.Origin() {
+			failure = wrap(describe(tally.Step.Detail().Error), errorLines)
+		}
 	}
-	n := newNode(shape, tone, lines...)
+	n := newNode(shape, tone, append(lines, failure...)...)
+	n.errorLines = len(failure)
 	n.id, n.tooltip = "s"+strconv.Itoa(int(def.ID)), g.tooltip(def)
 	return n
 }
@@ -107,15 +112,11 @@ func kindTone(kind flow.Kind) tone {
 	return controlTone
 }
 
-func outcome(tally *Tally) []string {
+func outcome(tally *Tally) string {
 	if tally.Ran == 0 {
-		return []string{clip(strings.Join(tally.Notes(), ""), lineCells)}
+		return clip(strings.Join(tally.Notes(), ""), lineCells)
 	}
-	lines := []string{strings.Join(append([]string{tally.Time()}, tally.Notes()...), " · ")}
-	if tally.Step.Origin() {
-		lines = append(lines, wrap(describe(tally.Step.Detail().Error), errorLines)...)
-	}
-	return lines
+	return strings.Join(append([]string{tally.Time()}, tally.Notes()...), " · ")
 }
 
 func describe(failure *trace.Error) string { return string(failure.Kind) + ": " + failure.Message }
@@ -192,10 +193,12 @@ func (g *Graph) terminals() (start, end *node) {
 			status.Symbol() + " " + name, Identity(g.run),
 			status.String() + " · " + value.FormatDuration(g.tallies[0].Total) + " · " + g.run.StartedAt.UTC().Format("2006-01-02 15:04 UTC"),
 		}
-		if failure := g.run.Error(); failure != nil {
-			lines = append(lines, wrap(failure.Error(), errorLines)...)
+		var failure []string
+		if g.run.Error() != nil {
+			failure = wrap(g.run.Error().Error(), errorLines)
 		}
-		start, end = newNode(cardShape, toneOf(status), lines...), newNode(pillShape, skippedTone, "end")
+		start, end = newNode(cardShape, toneOf(status), append(lines, failure...)...), newNode(pillShape, skippedTone, "end")
+		start.errorLines = len(failure)
 		if status.Good() {
 			end = newNode(pillShape, successTone, status.Symbol()+" "+status.String())
 		}

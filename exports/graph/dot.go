@@ -103,7 +103,7 @@ func (p *dotPrinter) contents(b *box, indent string) {
 func deeper(indent string) string { return strings.Repeat(" ", min(len(indent)+2, 24)) }
 
 func (p *dotPrinter) node(n *node, indent string) {
-	look, class := n.tone.look(), string(n.tone)
+	look := n.tone.look()
 	p.printf("%s%s [label=%s width=%.3f height=%.3f", indent, n.id, quote(strings.Join(n.lines, "\n")), n.width/72, n.height/72)
 	style := "rounded,filled"
 	switch n.shape {
@@ -132,7 +132,7 @@ func (p *dotPrinter) node(n *node, indent string) {
 		p.printf(" tooltip=%s", quote(strings.ReplaceAll(n.tooltip, `\`, `\\`)))
 	}
 	if p.placed {
-		p.printf(" id=%s class=%s pos=%q", n.id, class, p.position(n.centre))
+		p.printf(` id=%s class="%s e%d" pos=%q`, n.id, n.tone, n.errorLines, p.position(n.centre))
 	}
 	p.printf(" fillcolor=%q color=%q]\n", look.fill.light, look.stroke.light)
 }

@@ -54,8 +54,9 @@ type node struct {
 	id    string
 	shape shape
 	tone  tone
-	// lines are printable. The first is the name; on a card, those after the third tell an error.
+	// lines are printable. The first is the name, and the last errorLines tell an error.
 	lines         []string
+	errorLines    int
 	tooltip       string
 	centre        point
 	width, height float64

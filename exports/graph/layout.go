@@ -17,8 +17,8 @@ const (
 // vertical line that left and right are measured from, and leaves further down the spine.
 type piece struct {
 	left, right, height float64
-	// guard labels the line into the piece.
-	guard string
+	// label goes on the line into the piece.
+	label string
 	// place draws the piece with the top of its spine at a point. It is nil for an empty piece.
 	place func(at point) (entry, exit port)
 }
@@ -97,9 +97,9 @@ func (l *layout) stack(pieces ...piece) (whole piece) {
 		case p.place == nil:
 			continue
 		case parts == nil:
-			whole.guard = p.guard
-		case p.guard != "":
-			whole.height, whole.right = whole.height+gap+labelRoom, max(whole.right, labelWidth(p.guard))
+			// The first starts at the top.
+		case p.label != "":
+			whole.height, whole.right = whole.height+gap+labelRoom, max(whole.right, labelWidth(p.label))
 		default:
 			whole.height += gap
 		}
@@ -118,7 +118,7 @@ func (l *layout) stack(pieces ...piece) (whole piece) {
 			} else if last.node != nil {
 				l.edges = append(l.edges, edge{
 					from: last.node, to: entry.node, route: []point{last.bottom(), entry.top()},
-					label: p.guard, labelAt: besides(point{top.x, top.y + 2}, p.guard), taken: entry.taken && last.taken,
+					label: p.label, labelAt: besides(point{top.x, top.y + 2}, p.label), taken: entry.taken && last.taken,
 				})
 			}
 			last = exit
@@ -130,7 +130,7 @@ func (l *layout) stack(pieces ...piece) (whole piece) {
 
 // frame draws a box around a piece.
 func (l *layout) frame(p piece, aside bool) piece {
-	return piece{p.left + padding, p.right + padding, p.height + 2*padding, p.guard, func(at point) (port, port) {
+	return piece{p.left + padding, p.right + padding, p.height + 2*padding, p.label, func(at point) (port, port) {
 		outer := l.current
 		l.current = &box{
 			id: l.newID("b"), aside: aside,
@@ -145,7 +145,6 @@ func (l *layout) frame(p piece, aside bool) piece {
 // prong is one way through a fork. Taken matters only where it is empty.
 type prong struct {
 	piece
-	label string
 	taken bool
 }
 
@@ -165,7 +164,7 @@ func (l *layout) fork(head piece, prongs []prong, join *node, passed bool) piece
 	if join.shape == dotShape {
 		joinAt = bus - join.height/2
 	}
-	whole := piece{left: max(head.left, middle), right: max(head.right, width-gap-middle), height: joinAt + join.height, guard: head.guard}
+	whole := piece{left: max(head.left, middle), right: max(head.right, width-gap-middle), height: joinAt + join.height}
 	whole.place = func(at point) (port, port) {
 		entry, _ := head.place(at)
 		from, joined := entry.bottom(), port{}
@@ -222,7 +221,7 @@ func (l *layout) loop(head, body piece, repeated, passed bool) piece {
 func (l *layout) beside(main piece, label string, side piece) piece {
 	side = l.frame(deadEnd(side), true)
 	offset := main.right + labelWidth(label) + gap/2 + side.left
-	whole := piece{left: main.left, right: offset + side.right, height: max(main.height, side.height), guard: main.guard}
+	whole := piece{left: main.left, right: offset + side.right, height: max(main.height, side.height)}
 	whole.place = func(at point) (port, port) {
 		entry, exit := main.place(at)
 		first, _ := side.place(point{at.x + offset, at.y})

@@ -22,8 +22,8 @@ func (g *Graph) draw(limit int) *drawing {
 	root := g.outline.Defs[0]
 	d.title = value.PrintableLine(root.Name)
 	start, end := g.terminals()
-	whole := d.stack(d.single(start, true, true), d.arm(root, flow.SlotSteps), d.single(end, d.tally(root).Status.Good(), false))
-	return d.finish(d.withAsides(root, whole), g.legend())
+	last := d.withAsides(root, d.single(end, d.tally(root).Status.Good(), false))
+	return d.finish(d.stack(d.single(start, true, true), d.arm(root, flow.SlotSteps), last), g.legend())
 }
 
 func (d *drafter) tally(def *flow.Def) *Tally {
@@ -92,7 +92,7 @@ func (d *drafter) step(def *flow.Def) piece {
 			p = d.frame(leaving(d.stack(opening, body), passed), false)
 		}
 	}
-	if p.guard = clip(Guard(def), lineCells); leaves(def) && p.guard == "" {
+	if leaves(def) && Guard(def) == "" {
 		p = deadEnd(p)
 	}
 	return d.withAsides(def, p)
@@ -111,18 +111,10 @@ func leaving(p piece, passed bool) piece {
 func (d *drafter) withAsides(def *flow.Def, p piece) piece {
 	for _, slot := range []flow.Slot{flow.SlotNotify, flow.SlotOnFailure, flow.SlotUndo} {
 		if side := d.arm(def, slot); side.place != nil {
-			p = d.beside(p, JoinLabels(strings.ReplaceAll(string(slot), "_", " "), side.guard), side)
+			p = d.beside(p, strings.ReplaceAll(string(slot), "_", " "), side)
 		}
 	}
 	return p
-}
-
-// JoinLabels joins two labels, of which either may be empty.
-func JoinLabels(label, guard string) string {
-	if label == "" || guard == "" {
-		return label + guard
-	}
-	return label + ", " + guard
 }
 
 // prongs draws the arms in some slots. Arms that have nothing to show are drawn together as one.
@@ -140,7 +132,8 @@ func (d *drafter) prongs(def *flow.Def, label func(*flow.Arm) string, slots ...f
 			continue
 		}
 		p := d.list(arm.Defs)
-		prongs = append(prongs, prong{piece: p, label: JoinLabels(label(arm), p.guard)})
+		p.label = label(arm)
+		prongs = append(prongs, prong{piece: p})
 	}
 	if hidden != nil {
 		prongs = append(prongs, prong{piece: d.elided(hidden)})
@@ -157,7 +150,7 @@ func (d *drafter) choices(def *flow.Def) []prong {
 	}, flow.SlotThen, flow.SlotCase, flow.SlotElse)
 	hasElse := slices.ContainsFunc(def.Arms, func(arm *flow.Arm) bool { return arm.Slot == flow.SlotElse })
 	if def.Kind == flow.If && !hasElse || prongs == nil {
-		prongs = append(prongs, prong{label: string(flow.SlotElse)})
+		prongs = append(prongs, prong{piece: piece{label: string(flow.SlotElse)}})
 	}
 	// An empty arm leaves no record, but it was taken if the step went on more often than the others were entered.
 	tally := d.tally(def)
@@ -195,7 +188,7 @@ func (d *drafter) try(def *flow.Def, head piece) piece {
 	}
 	finally := d.arm(def, flow.SlotFinally)
 	if finally.place != nil {
-		finally.guard = JoinLabels(string(flow.SlotFinally), finally.guard)
+		finally.label = string(flow.SlotFinally)
 		attempt, finally = leaving(attempt, true), d.frame(finally, false)
 	}
 	return leaving(d.stack(attempt, finally), d.passed(def))

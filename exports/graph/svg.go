@@ -46,7 +46,11 @@ func (g *Graph) SVG(ctx context.Context, render Renderer) ([]byte, error) {
 // has its own background, so it can be read on any page either way.
 func styleSheet() string {
 	inks := func(of func(colour) string) string {
-		return fmt.Sprintf(".ruflo .node text+text{fill:%s}.ruflo .failed text:nth-of-type(n+4){fill:%s}", of(faintInk), of(errorLine))
+		rules := fmt.Sprintf(".ruflo .node text+text{fill:%s}", of(faintInk))
+		for lines := 1; lines <= errorLines; lines++ {
+			rules += fmt.Sprintf(".ruflo .e%d text:nth-last-of-type(-n+%[1]d){fill:%s}", lines, of(errorLine))
+		}
+		return rules
 	}
 	var css strings.Builder
 	css.WriteString(`.ruflo text{font-family:ui-monospace,Menlo,Consolas,"DejaVu Sans Mono","Liberation Mono",monospace;white-space:pre}`)

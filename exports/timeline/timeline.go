@@ -40,10 +40,13 @@ func Of(t *trace.Trace) *Timeline {
 	}
 	lanes := lanes{}
 	for i := range t.Moments() {
-		if step, ends := t.Moment(i); ends {
+		switch step, ends := t.Moment(i); {
+		case step.Status == trace.Skipped && step.Parent != nil:
+			l.steps[step.ID].lane = l.steps[step.Parent.ID].lane
+		case ends:
 			lanes.leave(l.steps[step.ID].lane)
 			l.finish(step)
-		} else {
+		default:
 			l.start(step, &lanes)
 		}
 	}
@@ -88,7 +91,7 @@ func (l *Timeline) finish(step *trace.Step) {
 		}
 	}
 	p.waiting = min(p.waiting, l.trace.Duration(step))
-	if host := &l.steps[p.host]; step.ID != 0 && step.Status != trace.Skipped && !lost(step, l.trace.Step(host.last)) {
+	if host := &l.steps[p.host]; step.ID != 0 && !lost(step, l.trace.Step(host.last)) {
 		host.last = step.ID
 	}
 }
