@@ -79,7 +79,7 @@ func (f *Form) foot(width int) []Line {
 	}
 	if problem != nil {
 		lines = Lines(theme.Bad, "✗ "+problem.Error())
-	} else {
+	} else if f.focused.problem == nil {
 		lines = slices.Clone(f.preview)
 	}
 	if lines = Wrap(append(lines, Lines(theme.Dim, f.focused.Help)...), width); len(lines) == 0 {
@@ -112,7 +112,7 @@ func (f *Form) drawField(c Canvas, field *Field, column int) {
 		area.Put(0, 0, Styled(theme.Dim, "[ ] no"))
 	case field.Kind == Choice:
 		area.Put(0, 0, choiceLine(field, focused, area.W))
-	case field.Kind == Secret:
+	case field.Kind == Secret && field.Value != "":
 		if end := area.Put(0, 0, Plain(strings.Repeat("•", len([]rune(field.Value))))); focused {
 			area.Cursor(end, 0)
 		}

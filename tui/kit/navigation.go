@@ -3,6 +3,7 @@ package kit
 import (
 	"errors"
 
+	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/trace"
 	"github.com/ruflo-go/ruflo/engine/value"
 )
@@ -17,10 +18,15 @@ type DesignRequest struct {
 	Step string
 	// History opens the list of versions.
 	History bool
+	// Done, if set, is called by the designer, on the interface's goroutine, once the user has gone back. It is
+	// given the flow as edited, saved or not.
+	Done func(*flow.Doc)
 }
 
 // DebugRequest asks for the debugger. One of Doc, Run and Trace is set.
 type DebugRequest struct {
+	// Doc starts a new run, paused before its first step.
+	Doc *flow.Doc
 	// Input may be nil or partial: the debugger asks for what is missing.
 	Input *value.Object
 	// Mocks are outputs by step path, and Breakpoints are step paths.
