@@ -1,0 +1,179 @@
+package actions
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"mime"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// MaxRedirects is the most redirects that a request follows.
+const MaxRedirects = 10
+
+var errRedirects = fmt.Errorf("stopped after %d redirects", MaxRedirects)
+
+var client = sync.OnceValue(func() *http.Client {
+	return &http.Client{CheckRedirect: redirect, Transport: &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		ForceAttemptHTTP2:   true,
+		MaxIdleConns:        256,
+		MaxIdleConnsPerHost: 64,
+		IdleConnTimeout:     30 * time.Second,
+	}}
+})
+
+// HTTP makes a request and returns the step's output, or a [*trace.Error]. When ctx ends it abandons the request
+// and returns ctx's error.
+func HTTP(ctx context.Context, request Request) (value.Value, error) {
+	outgoing, err := newRequest(ctx, request)
+	if err != nil {
+		return nil, mistake(trace.KindHTTP, err)
+	}
+	output, failure := exchange(outgoing)
+	switch {
+	case failure == nil:
+		return output, nil
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	}
+	// The rest of the URL may be a secret, in a form that masking would not know.
+	failure.Message = outgoing.Method + " " + outgoing.URL.Host + ": " + failure.Message
+	return nil, failure
+}
+
+// redirect keeps a request's headers from any server but the one that they were written for.
+func redirect(next *http.Request, via []*http.Request) error {
+	if len(via) > MaxRedirects {
+		return errRedirects
+	}
+	next.Header.Del("Referer")
+	trusted := sameServer(via[0].URL, next.URL)
+	for _, earlier := range via {
+		trusted = trusted && sameServer(via[0].URL, earlier.URL)
+	}
+	for name := range next.Header {
+		if !trusted && name != "Accept" && name != "Content-Type" && name != "User-Agent" {
+			delete(next.Header, name)
+		}
+	}
+	return nil
+}
+
+// sameServer allows the step from http up to https on the usual ports, and no other difference.
+func sameServer(from, to *url.URL) bool {
+	port := func(u *url.URL) string {
+		if u.Scheme == "http" && u.Port() == "80" || u.Scheme == "https" && u.Port() == "443" {
+			return ""
+		}
+		return u.Port()
+	}
+	return strings.EqualFold(from.Hostname(), to.Hostname()) && port(from) == port(to) &&
+		(from.Scheme == to.Scheme || to.Scheme == "https")
+}
+
+func exchange(request *http.Request) (value.Value, *trace.Error) {
+	response, err := client().Do(request)
+	if err != nil {
+		if problem, ok := errors.AsType[*url.Error](err); ok {
+			err = problem.Err
+		}
+		if errors.Is(err, io.EOF) {
+			err = errors.New("the server closed the connection without answering")
+		}
+		return nil, &trace.Error{Kind: trace.KindHTTP, Message: err.Error(), Permanent: errors.Is(err, errRedirects)}
+	}
+	defer response.Body.Close()
+	if response.StatusCode >= http.StatusBadRequest {
+		return nil, refused(response)
+	}
+	body, failure := readBody(response)
+	if failure != nil {
+		return nil, failure
+	}
+	headers := make([]value.Field, 0, len(response.Header))
+	for name, values := range response.Header {
+		headers = append(headers, value.Field{Key: strings.ToLower(name), Value: strings.Join(values, ", ")})
+	}
+	return value.NewObject(
+		value.Field{Key: "body", Value: body},
+		value.Field{Key: "headers", Value: value.NewObject(headers...)},
+		value.Field{Key: "status", Value: int64(response.StatusCode)},
+	), nil
+}
+
+func readBody(response *http.Response) (value.Value, *trace.Error) {
+	tooLarge := response.ContentLength > MaxOutput && response.Request.Method != http.MethodHead
+	var body []byte
+	var err error
+	if !tooLarge {
+		body, err = io.ReadAll(io.LimitReader(response.Body, MaxOutput+1))
+	}
+	switch {
+	case tooLarge || len(body) > MaxOutput:
+		return nil, pastLimit("the response", "download it to a file with a `run` step")
+	case err != nil:
+		return nil, &trace.Error{Kind: trace.KindHTTP, Message: "the response broke off: " + err.Error()}
+	}
+	mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
+	if isJSON := strings.HasSuffix(mediaType, "/json") || strings.HasSuffix(mediaType, "+json"); !isJSON || len(bytes.TrimSpace(body)) == 0 {
+		return string(body), nil
+	}
+	parsed, err := parseJSON(body)
+	if err != nil {
+		failure := unreadable(trace.KindHTTP, "the response, which claims to be JSON", err)
+		failure.Status = response.StatusCode
+		return nil, failure
+	}
+	return parsed, nil
+}
+
+// refused is the failure for a status of 400 or more. It repeats the body only if it can repeat all of it.
+func refused(response *http.Response) *trace.Error {
+	status := response.StatusCode
+	message := strings.TrimSpace(strconv.Itoa(status) + " " + http.StatusText(status))
+	// The status is the answer; a body that is slow to come must not turn it into a timeout.
+	impatience := time.AfterFunc(time.Second, func() { response.Body.Close() })
+	defer impatience.Stop()
+	body, err := io.ReadAll(io.LimitReader(response.Body, tailBytes+1))
+	if text := strings.TrimSpace(string(body)); err == nil && text != "" && len(body) <= tailBytes {
+		if parsed, err := parseJSON(body); err == nil {
+			var masker value.Masker
+			masker.Learn(parsed)
+			text = value.Text(masker.Value(parsed))
+		}
+		message += ": " + text
+	}
+	return &trace.Error{
+		Kind: trace.KindHTTP, Message: message, Status: status, RetryAfter: retryAfter(response.Header),
+		Permanent: status < http.StatusInternalServerError && status != http.StatusRequestTimeout && status != http.StatusTooManyRequests,
+	}
+}
+
+// retryAfter reads seconds or a date. A date is taken against the server's own clock, which may differ from ours.
+func retryAfter(header http.Header) time.Duration {
+	text := header.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(text, 10, 64); err == nil {
+		return time.Duration(min(seconds, math.MaxInt32)) * time.Second
+	}
+	until, err := http.ParseTime(text)
+	if err != nil {
+		return 0
+	}
+	now, err := http.ParseTime(header.Get("Date"))
+	if err != nil {
+		now = time.Now()
+	}
+	return min(max(until.Sub(now), 0), math.MaxInt32*time.Second)
+}

@@ -1,0 +1,156 @@
+package actions
+
+import (
+	"cmp"
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// idempotencyKey is not in canonical form on purpose. net/http silently sends a request again, when a connection
+// drops, if it finds this header; whether a step is repeated is for the flow to say.
+const idempotencyKey = "idempotency-key"
+
+func newRequest(ctx context.Context, request Request) (*http.Request, error) {
+	address, err := target(request)
+	if err != nil {
+		return nil, err
+	}
+	body, contentType, err := payload(request)
+	if err != nil {
+		return nil, err
+	}
+	method := http.MethodGet
+	if contentType != "" {
+		method = http.MethodPost
+	}
+	method = cmp.Or(strings.ToUpper(request.text("method")), method)
+	if !isToken(method) {
+		return nil, errors.New("`method` must be one word, such as GET or POST")
+	}
+	outgoing, err := http.NewRequestWithContext(ctx, method, address.String(), strings.NewReader(body))
+	if err != nil {
+		return nil, errAddress
+	}
+	if outgoing.Header, err = headers(request); err != nil {
+		return nil, err
+	}
+	header := outgoing.Header
+	outgoing.Host = cmp.Or(header.Get("Host"), outgoing.Host)
+	for name, text := range map[string]string{"Content-Type": contentType, "User-Agent": "ruflo", "Traceparent": request.TraceParent} {
+		if text != "" && header[name] == nil {
+			header.Set(name, text)
+		}
+	}
+	key := header.Get(idempotencyKey)
+	if key == "" && (method == http.MethodPost || method == http.MethodPatch) {
+		key = request.Key
+	}
+	if header.Del(idempotencyKey); key != "" {
+		header[idempotencyKey] = []string{key}
+	}
+	return outgoing, nil
+}
+
+var errAddress = errors.New("`url` must be a whole address that starts with http:// or https://; " +
+	"note that a ${{ }} in it is percent-encoded unless it starts the URL")
+
+func target(request Request) (*url.URL, error) {
+	address, err := url.Parse(escapeStray(strings.TrimSpace(request.text("url"))))
+	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" {
+		return nil, errAddress
+	}
+	query, err := fields(request, "query")
+	if address.RawQuery != "" && len(query) > 0 {
+		address.RawQuery += "&"
+	}
+	address.RawQuery += query.Encode()
+	return address, err
+}
+
+// escapeStray encodes the bytes that a URL cannot hold. Given one in a path, net/url would decode and encode the
+// whole path afresh, and the %2F in an interpolated value would become a slash.
+func escapeStray(address string) string {
+	var out strings.Builder
+	for i := range len(address) {
+		c := address[i]
+		stray := c <= ' ' || c > '~' || strings.IndexByte("\"<>\\^`{|}", c) >= 0
+		if c == '%' {
+			escaped, _ := hex.DecodeString(address[i+1 : min(i+3, len(address))])
+			stray = len(escaped) == 0
+		}
+		if stray {
+			fmt.Fprintf(&out, "%%%02X", c)
+		} else {
+			out.WriteByte(c)
+		}
+	}
+	return out.String()
+}
+
+// fields reads an object of texts, in which an array repeats its key and null leaves it out.
+func fields(request Request, key string) (url.Values, error) {
+	object, err := request.object(key)
+	texts := url.Values{}
+	for name, v := range object.All() {
+		items := []value.Value{v}
+		if list, ok := v.(*value.List); ok {
+			items = list.Items()
+		}
+		for _, item := range items {
+			if item != nil {
+				texts.Add(name, value.Text(item))
+			}
+		}
+	}
+	return texts, err
+}
+
+// payload returns the body and its type, which is "" when there is no body.
+func payload(request Request) (body, contentType string, err error) {
+	if v, found := request.Args.Get("json"); found {
+		return value.JSON(v), "application/json", nil
+	}
+	if _, found := request.Args.Get("form"); found {
+		form, err := fields(request, "form")
+		return form.Encode(), "application/x-www-form-urlencoded", err
+	}
+	switch v, _ := request.Args.Get("body"); v.(type) {
+	case nil:
+		return "", "", nil
+	case *value.List, *value.Object:
+		return value.JSON(v), "application/json", nil
+	default:
+		return value.Text(v), "text/plain; charset=utf-8", nil
+	}
+}
+
+func headers(request Request) (http.Header, error) {
+	given, err := fields(request, "headers")
+	header := http.Header{}
+	for name, texts := range given {
+		if !isToken(name) {
+			return nil, fmt.Errorf("%q cannot be the name of a header", name)
+		}
+		for _, text := range texts {
+			if strings.ContainsFunc(text, func(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f }) {
+				return nil, fmt.Errorf("the header %s holds a line break or another control character; trim() the value", name)
+			}
+			header.Add(name, text)
+		}
+	}
+	return header, err
+}
+
+// isToken reports whether text can be a method or the name of a header (RFC 9110, section 5.6.2).
+func isToken(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool {
+		return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r)
+	})
+}
