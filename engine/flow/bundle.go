@@ -3,7 +3,6 @@ package flow
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,18 +19,12 @@ func Files(ref string, from *Doc) (*Doc, error) {
 	if !IsFile(ref) {
 		return nil, fmt.Errorf("there is no stored flow of that name here; for a file, write ./%s.yaml", ref)
 	}
-	path := beside(from.Path, ref)
-	doc, err := ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no file %s: %w", path, fs.ErrNotExist)
+	// Messages name the file as the caller's was named, where that leads to the same place.
+	path, file := beside(from.Path, ref), beside(from.File, ref)
+	if absolute, _ := filepath.Abs(file); absolute != path {
+		file = path
 	}
-	if doc != nil && filepath.Base(from.File) == filepath.Base(from.Path) {
-		doc.File = beside(from.File, ref)
-		for i := range doc.problems {
-			doc.problems[i].File = doc.File
-		}
-	}
-	return doc, err
+	return ReadFile(file)
 }
 
 func beside(file, ref string) string {

@@ -8,7 +8,8 @@ import (
 	"github.com/ruflo-go/ruflo/engine/value"
 )
 
-// state is what is known at one point of a flow. The zero state is a point that is never reached.
+// state is what is known at one point of a flow. Where no path leads it is not live, and still lists the keys
+// written on the way, so that a misspelling is found there too.
 type state struct {
 	// keys is about the top-level keys of the context. wrote is about the paths written since the nearest fork.
 	keys, wrote *facts
@@ -52,12 +53,12 @@ type scope struct {
 
 func (w *walker) join(a, b state) state {
 	switch {
-	case !b.live:
+	case a.live && !b.live || b == state{}:
 		return a
-	case !a.live:
+	case b.live && !a.live || a == state{}:
 		return b
 	}
-	return state{w.meets.apply(a.keys, b.keys), w.meets.apply(a.wrote, b.wrote), true}
+	return state{w.meets.apply(a.keys, b.keys), w.meets.apply(a.wrote, b.wrote), a.live}
 }
 
 // partly returns the state after any part of some steps has run, any number of times.
@@ -310,10 +311,10 @@ func (w *walker) try(s *Step, at state) state {
 	inner, start := w.exits, w.partly(at, s.Steps, s.Catch)
 	last := w.steps(s.Finally, start)
 	through := func(exit state) state {
-		if !exit.live {
+		if exit == (state{}) {
 			return exit
 		}
-		return state{merged(start.keys, exit.keys, last.keys), merged(start.wrote, exit.wrote, last.wrote), last.live}
+		return state{merged(start.keys, exit.keys, last.keys), merged(start.wrote, exit.wrote, last.wrote), exit.live && last.live}
 	}
 	w.exits = exits{
 		w.join(outer.broke, through(inner.broke)),

@@ -92,7 +92,7 @@ func (w *walker) sharedInput(s *Step, input Input, at state) state {
 	key := w.key(input.Name)
 	known := at.keys.get(key)
 	if !input.HasDefault {
-		what := fmt.Sprintf("the subflow's input %q", input.Name)
+		what := fmt.Sprintf("%q, which the subflow needs,", input.Name)
 		w.judge(place{w.doc, s, "subflow"}, input.Name, what, at, func() Position { return s.Node.Get("subflow").Position })
 	}
 	if known.level != certain {

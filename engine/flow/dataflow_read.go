@@ -80,14 +80,14 @@ func (w *walker) require(required Write, at state) state {
 func (w *walker) judge(in place, name, what string, at state, position func() Position) {
 	known, closed := at.keys.get(w.key(name)), w.scope.declared || w.scope.known
 	switch {
-	case !at.live || known.level >= presumed || at.keys.get(anyKey).level != absent || w.scope.inputs[name]:
+	case known.level >= presumed || at.keys.get(anyKey).level != absent || w.scope.inputs[name]:
 	case !closed && (known.level == absent || !w.written[name]):
 		w.scope.inputs[name] = true
 	case known.level == absent && w.scope.declared:
 		if !w.report.full() {
 			w.report.add(in.problem(position(), "%s is not an input, and no earlier step writes it%s", what, w.whyMissing(name, at)))
 		}
-	case w.report.warnings > MaxProblems:
+	case !at.live || w.report.warnings > MaxProblems:
 	case known.level == absent:
 		w.report.add(in.warning(position(), "%s is not in the caller's `with`, and no earlier step writes it%s", what, w.whyMissing(name, at)))
 	default:
@@ -128,6 +128,9 @@ func (w *walker) whyMissing(name string, at state) string {
 	if writer == nil {
 		return hint
 	}
+	if writer.Kind == Unset {
+		return cmp.Or(hint, fmt.Sprintf(" again after %q removes it", writer.Name))
+	}
 	for outer := writer.Parent; outer != nil; outer = outer.Parent {
 		if outer.concurrent() {
 			return fmt.Sprintf("; what %q writes stays inside its iteration of the concurrent loop %q, so use `collect`", writer.Name, outer.Name)
@@ -141,7 +144,7 @@ func (h *hinter) index(docs []*Doc) {
 	for _, doc := range docs {
 		for _, s := range doc.all {
 			for _, write := range s.Writes() {
-				if name := write.Path.Root(); h.writers[name] == nil && write.Field != "unset" {
+				if name := write.Path.Root(); h.writers[name] == nil {
 					h.writers[name] = s
 				}
 			}

@@ -70,7 +70,7 @@ var kinds = []KindInfo{
 		{Key: "else", Type: TypeSteps, Help: "Steps for when it is false."},
 	}, Example: "if: total > 1000\nthen:\n  - set: {tier: gold}\nelse:\n  - set: {tier: basic}"},
 
-	{Kind: Switch, Symbol: "◈", Help: "Take the first case that matches.", Fields: []Field{
+	{Kind: Switch, Symbol: "◆", Help: "Take the first case that matches.", Fields: []Field{
 		{Key: "switch", Type: TypeCases, Required: true, Help: "The cases, tried in order.", Fields: []Field{
 			{Key: "when", Type: TypeCondition, Required: true, Help: "The case's condition."},
 			{Key: "then", Type: TypeSteps, Required: true, Help: "The case's steps."},
@@ -84,7 +84,7 @@ var kinds = []KindInfo{
 		{Key: "concurrency", Type: TypeInteger, Help: "How many branches run at once; by default all."},
 	}, Example: "parallel:\n  - {name: lint, run: make lint}\n  - - {name: build, run: make}\n    - {name: test, run: make test}"},
 
-	{Kind: Foreach, Symbol: "∀", Help: "Run steps for each item of a list.", Fields: []Field{
+	{Kind: Foreach, Symbol: "↻", Help: "Run steps for each item of a list.", Fields: []Field{
 		{Key: "foreach", Type: TypeList, Required: true, Help: "An expression that gives the list."},
 		{Key: "as", Type: TypeText, Default: "item", Help: "The variable that holds the item."},
 		{Key: "index_as", Type: TypeText, Default: "index", Help: "The variable that holds its position, from 0."},
@@ -96,7 +96,7 @@ var kinds = []KindInfo{
 		{Key: "into", Type: TypePath, Help: "Where to put the collected values, in item order."},
 	}, Example: "foreach: hosts\nas: host\nconcurrency: 4\ndo:\n  - {name: uptime, run: 'ssh ${{ host }} uptime', into: out}\ncollect: ${{ out.stdout }}\ninto: uptimes"},
 
-	{Kind: While, Symbol: "↺", Help: "Repeat steps while a condition holds.", Fields: []Field{
+	{Kind: While, Symbol: "↻", Help: "Repeat steps while a condition holds.", Fields: []Field{
 		{Key: "while", Type: TypeCondition, Required: true, Help: "The condition, tested before each iteration."},
 		{Key: "max", Type: TypeInteger, Default: "10000", Help: "Needing more iterations than this is a failure."},
 		{Key: "do", Type: TypeSteps, Required: true, Help: "The steps of one iteration."},
@@ -112,18 +112,18 @@ var kinds = []KindInfo{
 		{Key: "finally", Type: TypeSteps, Help: "Steps that always run last."},
 	}, Example: "try:\n  - {name: migrate, run: ./migrate}\ncatch:\n  - log: ${{ lastError.message }}\nfinally:\n  - {name: unlock, run: ./unlock}"},
 
-	{Kind: Subflow, Symbol: "⊂", Help: "Run another flow.", Fields: []Field{
+	{Kind: Subflow, Symbol: "▣", Help: "Run another flow.", Fields: []Field{
 		{Key: "subflow", Type: TypeText, Required: true, Help: "A stored flow's name, or a file relative to this one."},
 		{Key: "with", Type: TypeMap, Help: "Its whole input. Without this it works on the caller's context."},
 		{Key: "into", Type: TypePath, Help: "Where to put its result."},
 	}, Example: "subflow: ./pay.yaml\nwith:\n  amount: ${{ total }}\ninto: receipt"},
 
-	{Kind: Approval, Symbol: "§", Help: "Wait for people to approve or reject.", NeedsName: true, Fields: []Field{
+	{Kind: Approval, Symbol: "✎", Help: "Wait for people to approve or reject.", NeedsName: true, Fields: []Field{
 		{Key: "approval", Type: TypeObject, Required: true, Fields: approvalFields, Short: "message", Help: "Who decides what. Every key is optional."},
 		{Key: "into", Type: TypePath, Help: "Where to put the decision: {outcome, approved_by, votes}."},
 	}, Example: "name: sign-off\napproval:\n  message: Pay ${{ amount }}?\n  by: [finance, legal]\n  need: all\ntimeout: 5d\ninto: decision"},
 
-	{Kind: Wait, Symbol: "⚐", Help: "Wait for a signal from outside.", NeedsName: true, Fields: []Field{
+	{Kind: Wait, Symbol: "⚑", Help: "Wait for a signal from outside.", NeedsName: true, Fields: []Field{
 		{Key: "wait", Type: TypeTemplate, Required: true, Help: "The signal's name. One that comes early is kept."},
 		{Key: "into", Type: TypePath, Help: "Where to put the signal's payload."},
 	}, Example: "name: funds\nwait: funded\ntimeout: 2d\ninto: transfer"},
@@ -134,7 +134,7 @@ var kinds = []KindInfo{
 		}},
 	}, Example: "sleep: 1.5s"},
 
-	{Kind: Fail, Symbol: "!", Help: "Fail with a message.", Fields: []Field{
+	{Kind: Fail, Symbol: "✗", Help: "Fail with a message.", Fields: []Field{
 		{Key: "fail", Type: TypeTemplate, Required: true, Help: "The message."},
 		{Key: "code", Type: TypeValue, Help: "A code for catch and retry to read, as lastError.code."},
 	}, Example: "fail: the order is empty\nwhen: len(order.items) == 0"},
@@ -143,7 +143,7 @@ var kinds = []KindInfo{
 		{Key: "halt", Type: TypeTemplate, Required: true, Help: "The reason."},
 	}, Example: "halt: nothing to do\nwhen: len(files) == 0"},
 
-	{Kind: Unset, Symbol: "∅", Help: "Remove values from the context.", Fields: []Field{
+	{Kind: Unset, Symbol: "≠", Help: "Remove values from the context.", Fields: []Field{
 		{Key: "unset", Type: TypePaths, Required: true, Help: "The paths to remove."},
 	}, Example: "unset: [draft, user.notes]"},
 

@@ -145,8 +145,10 @@ func (f field) checkKeys(what string, sets ...[]Field) {
 			continue
 		}
 		keys := keysOf(sets...)
-		meant = append(meant, spell.Nearest(key, keys))
-		hint := cmp.Or(misplaced(key, sets[0]), spell.Hint(key, keys), "; it takes "+strings.Join(keys, ", "))
+		hint := misplaced(key, sets[0])
+		if hint == "" {
+			meant, hint = append(meant, spell.Nearest(key, keys)), cmp.Or(spell.Hint(key, keys), "; it takes "+strings.Join(keys, ", "))
+		}
 		field{p: f.p, name: f.join(key)}.errorAt(pair.Key.Position, "unknown key %.80q in %s%s", key, what, hint)
 	}
 	for _, described := range sets[0] {
@@ -156,16 +158,26 @@ func (f field) checkKeys(what string, sets ...[]Field) {
 	}
 }
 
-// misplaced recognises a key that is indented one level too little or too much.
+// misplaced recognises a key that is valid one level further in or out, or in another kind of step.
 func misplaced(key string, fields []Field) string {
-	if len(fields) > 0 && describe(fields[0].Fields, key).Key != "" {
+	if len(fields) == 0 {
+		return ""
+	}
+	if describe(fields[0].Fields, key).Key != "" && Kind(fields[0].Key).Info().Kind != "" {
 		return "; it belongs inside `" + fields[0].Key + "`"
 	}
+	var others []string
 	for _, kind := range kinds {
 		inner := kind.Fields[0].Fields
-		if len(inner) > 0 && len(fields) > 0 && &inner[0] == &fields[0] && slices.Contains(keysOf(kind.Fields, commonFields), key) {
+		if len(inner) > 0 && &inner[0] == &fields[0] && slices.Contains(keysOf(kind.Fields, commonFields), key) {
 			return "; it belongs to the step, beside `" + string(kind.Kind) + "`"
 		}
+		if describe(kind.Fields, key).Key != "" {
+			others = append(others, string(kind.Kind))
+		}
+	}
+	if len(others) > 0 && Kind(fields[0].Key).Info().Kind != "" {
+		return "; it is a key of " + strings.Join(others, ", ")
 	}
 	return ""
 }
@@ -194,7 +206,7 @@ func (f field) word() string {
 		return ""
 	}
 	if interpolated(text) {
-		f.errorf("`%s` is fixed when the flow is written, so it cannot hold ${{ }}", f.name)
+		f.errorf("this name or path in `%s` is fixed when the flow is written, so it cannot hold ${{ }}", f.name)
 		return ""
 	}
 	return text

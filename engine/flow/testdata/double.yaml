@@ -1,0 +1,6 @@
+inputs:
+  n: {type: integer}
+steps:
+  - name: twice
+    set:
+      n: ${{ n * 2 }}
