@@ -13,8 +13,12 @@ import (
 	"github.com/ruflo-go/ruflo/engine/value"
 )
 
-// An excerpt shows at most this many characters on each side of its caret.
-const excerptReach = 60
+const (
+	// excerptReach is how many characters an excerpt shows on each side of its caret.
+	excerptReach = 60
+	// secretReach is how many bytes on each side are searched for a secret that reaches into the excerpt.
+	secretReach = 8 << 10
+)
 
 // Excerpt returns two lines: the source line, with its literal secrets masked, and a caret under the problem.
 func (p Problem) Excerpt() string { return excerpter{}.excerpt(p) }
@@ -39,6 +43,9 @@ type excerpter map[*Doc]*blankedSource
 type blankedSource struct {
 	*Source
 	blanked []byte
+	masker  *value.Masker
+	// unparsed tells that the text does not parse and may declare a secret input.
+	unparsed bool
 }
 
 func (cache excerpter) excerpt(p Problem) string {
@@ -55,6 +62,7 @@ func (cache excerpter) excerpt(p Problem) string {
 	}
 	end := start + len(line)
 	caret := min(source.Offset(p.Position), end)
+	source.blankNear(max(start, caret-secretReach), min(end, caret+secretReach))
 	const reachBytes = 4*excerptReach + 4
 	before := []rune(shown(source.blanked[max(start, caret-reachBytes):caret]))
 	after := []rune(shown(source.blanked[caret:min(end, caret+reachBytes)]))
@@ -81,26 +89,32 @@ func shown(blanked []byte) string {
 }
 
 func (d *Doc) blankSecrets() *blankedSource {
-	source := &blankedSource{d.Source(), bytes.ReplaceAll(d.Text, []byte{0}, []byte{1})}
-	masker := &value.Masker{Public: d.Public}
-	for _, n := range d.secretNodes(masker) {
+	source := &blankedSource{Source: d.Source(), blanked: bytes.ReplaceAll(d.Text, []byte{0}, []byte{1}), masker: &value.Masker{Public: d.Public}}
+	source.unparsed = d.Root == nil && bytes.Contains(d.Text, []byte("secret"))
+	for _, n := range d.secretNodes(source.masker) {
 		from := source.Within(n, 0)
 		clear(source.blanked[from:max(from, source.Within(n, len(n.Text)))])
-		masker.Add(n.Value)
-	}
-	for _, secret := range masker.Secrets() {
-		if masker.Text(" "+secret) != " "+secret {
-			source.blanked = bytes.ReplaceAll(source.blanked, []byte(secret), make([]byte, len(secret)))
-		}
-	}
-	// What the parser did not understand has no tree to go by, so its secrets are known by their looks.
-	marked := d.Root == nil && bytes.Contains(d.Text, []byte("secret"))
-	for _, match := range keyAndValue().FindAllSubmatchIndex(d.Text, -1) {
-		key, text := string(d.Text[match[2]:match[3]]), string(d.Text[match[4]:match[5]])
-		flag := strings.HasPrefix(text, "true") || strings.HasPrefix(text, "false")
-		if (masker.SecretKey(key) || marked && key == "default") && !flag && !interpolated(text) {
-			clear(source.blanked[match[4]:match[5]])
-		}
+		source.masker.Add(n.Value)
 	}
 	return source
+}
+
+// blankNear blanks, in a part of the text, the copies of the known secrets, and what merely looks like a secret:
+// where the parser did not understand, there is no tree to go by.
+func (s *blankedSource) blankNear(from, to int) {
+	text, blanked := string(s.text[from:to]), s.blanked[from:to]
+	if s.masker.Text(text) != text {
+		for _, secret := range s.masker.Secrets() {
+			if strings.Contains(text, secret) && s.masker.Text(" "+secret) != " "+secret {
+				copy(blanked, bytes.ReplaceAll(blanked, []byte(secret), make([]byte, len(secret))))
+			}
+		}
+	}
+	for _, match := range keyAndValue().FindAllStringSubmatchIndex(text, -1) {
+		key, written := text[match[2]:match[3]], text[match[4]:match[5]]
+		flag := strings.HasPrefix(written, "true") || strings.HasPrefix(written, "false")
+		if (s.masker.SecretKey(key) || s.unparsed && key == "default") && !flag && !interpolated(written) {
+			clear(blanked[match[4]:match[5]])
+		}
+	}
 }

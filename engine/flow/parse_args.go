@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ruflo-go/ruflo/engine/expr"
+	"github.com/ruflo-go/ruflo/engine/shell"
 	"github.com/ruflo-go/ruflo/engine/value"
 )
 
@@ -35,6 +36,12 @@ func readRun(f, script field, fields []Field) *expr.Template {
 		}
 		args.add("script", expr.Const(script.Text))
 		args.add("values", expr.List(values...))
+		// A script whose expressions do not compile has had its error.
+		if len(values) > 0 || !interpolated(script.Text) {
+			if _, err := shell.Rewrite(script.Text, interpreter); err != nil {
+				script.refuseText(err)
+			}
+		}
 	}
 	args.add("env", f.get("env").mapping(true))
 	args.add("dir", f.get("dir").template())

@@ -69,7 +69,7 @@ func (f field) get(key string) field {
 	}
 	advice := "give it one, or remove the key"
 	if child.Text != "" {
-		advice = "if " + child.Text + " is meant as text, quote it"
+		advice += "; if " + child.Text + " is meant as text, quote it"
 	} else if !f.p.full() && f.p.source(f.p.doc).comment(child.Node) != "" {
 		advice = "YAML takes # for the start of a comment; if that is the value, quote it"
 	} else if slices.Contains([]string{"steps", "then", "do", "try"}, key) {

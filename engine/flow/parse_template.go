@@ -114,13 +114,18 @@ func (f field) compile(compiler func(string) (*expr.Template, error)) *expr.Temp
 	return template
 }
 
-// checkCut refuses `log: order #${{ id }}`, whose comment is surely meant as part of the text.
+// checkCut refuses `log: order #${{ id }}` and `run: echo "item #1"`, whose comments are surely meant as text.
 func (f field) checkCut() {
-	if f.YAML == nil || f.Style != Plain {
+	if f.YAML == nil || f.Style != Plain || f.YAML.LineComment == "" {
 		return
 	}
-	if comment := f.YAML.LineComment; interpolated(comment) && !strings.HasPrefix(comment, "# ") && f.p.source(f.p.doc).comment(f.Node) != "" {
-		f.errorf("YAML takes ` #` for the start of a comment and drops the ${{ }} after it; quote it")
+	comment := f.YAML.LineComment
+	splits := func(quote string) bool {
+		return strings.Count(f.Text, quote)%2 == 1 && strings.Count(comment, quote)%2 == 1
+	}
+	cut := splits(`"`) && !interpolated(f.Text) || !strings.HasPrefix(comment, "# ") && (interpolated(comment) || splits(`"`) || splits("'"))
+	if cut && f.p.source(f.p.doc).comment(f.Node) != "" {
+		f.errorf("YAML takes ` #` for the start of a comment and drops the rest of this value; quote it")
 	}
 }
 

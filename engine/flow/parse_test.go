@@ -51,6 +51,8 @@ func TestDataMeansWhatItLooksLike(t *testing.T) {
 func TestBadDataNamesItsPlace(t *testing.T) {
 	for _, c := range [][3]string{
 		{"in.json", "{\n \"é\": tru}", "in.json:2:10: invalid JSON"},
+		{"in.yaml", "# nothing\n", "in.yaml:1:1: the file is empty"},
+		{"in.yaml", "a:\u00a01\nb: 2\n", "in.yaml:1:3: invalid YAML: a no-break space"},
 		{"in.json", "a: 1", "in.json:1:1: invalid JSON"},
 		{"in.yaml", "a: 1\na: 2", `in.yaml:2:1: the key "a" is repeated`},
 		{"in.yaml", "a: 1\nb: caf\xe9 x\n", "in.yaml:2:8: invalid YAML"},

@@ -73,6 +73,9 @@ func ParseData(file string, text []byte) (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
+	if root.null() && root.Text == "" {
+		return nil, Problems{p.problem(root.Position, "the file is empty; for no values, write {}")}
+	}
 	data = root.Data()
 	if err := value.Check(data); err != nil {
 		return nil, Problems{p.problem(root.Position, "%v", err)}

@@ -78,6 +78,10 @@ func (p *parser) invalidYAML(err error) {
 	switch {
 	case bytes.ContainsRune(line[:len(line)-len(content)], '\t'):
 		message += "; indent with spaces, not tabs"
+	case bytes.HasPrefix(content, []byte("```")):
+		message += "; remove the Markdown fence"
+	case bytes.Contains(p.doc.Text, []byte(":\u00a0")):
+		at, message = source.Position(bytes.Index(p.doc.Text, []byte(":\u00a0"))+1), "a no-break space follows this colon; type an ordinary space"
 	case bytes.ContainsAny(written, ":{}[]!&*?|>%@`#\"',-"):
 		message += "; if a value holds YAML's punctuation, as an expression often does, quote it"
 	default:
