@@ -1,0 +1,270 @@
+// Package source owns a YAML or JSON text as a tree that remembers how it was written.
+//
+// The tree is immutable, and an edit returns a new one that shares the rest. Every node keeps its own spelling,
+// comments and spacing, so an untouched tree prints the bytes that it was read from, an edited one differs only
+// where it was edited, and a node that moves takes its comments along.
+package source
+
+import (
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// Kind is the type of a node.
+type Kind uint8
+
+// The kinds of node.
+const (
+	Null Kind = iota
+	Bool
+	Number
+	String
+	Map
+	List
+)
+
+// ID identifies a node across edits to it and moves of it.
+type ID uint64
+
+var lastID atomic.Uint64
+
+// Node is a value in the tree. An alias reads as what it stands for. A nil *Node reads as absent.
+type Node struct {
+	id      ID
+	kind    Kind
+	text    string
+	entries []*Entry
+	// props is the anchor and the tag as written.
+	props  string
+	anchor *anchor
+	// alias means that the node is written as a use of anchor, and linked that an anchor or alias may be inside.
+	alias, linked bool
+	// style is a scalar's quote, or the bracket of a collection that is written on one line; 0 leaves it open.
+	style byte
+	// form is nil for a node that was never written.
+	form *form
+}
+
+// Entry is a key with its value, or an item of a list, with the comments that belong to it.
+type Entry struct {
+	Key   string
+	Value *Node
+	look  *look
+}
+
+// form is how a node was written. Its lines are indented for a parent that stood at indent.
+type form struct {
+	indent       string
+	json, inFlow bool
+	// pad follows the props.
+	pad string
+	// raw is a scalar's spelling. For a block scalar it is the header, and body has the lines, indented by depth.
+	raw, body string
+	depth     int
+	// foot has the comments that end a block collection, or the space before a closing bracket.
+	foot string
+	// opening and between are what precedes the first and the other entries in brackets.
+	opening, between string
+	// filled means that the brackets held entries, and comma that one followed the last. bare is a single pair
+	// that stands in a list without braces.
+	filled, comma, bare bool
+}
+
+// look is how an entry was written, at indent.
+type look struct {
+	indent string
+	// owner is the form of the collection in brackets that held the entry, and first whether it came first there.
+	owner *form
+	first bool
+	// space is the blank lines, and the comments before them, which stay in place when the entry moves.
+	// lead is the comments just above the entry, and in brackets also the white space.
+	space, lead string
+	// key is the key with its colon, or the dash; gap follows it.
+	key, gap string
+	// slack stands between a value and its comma, and tail is the rest of the line.
+	slack, tail string
+	// holds is Map or List if the value was a block collection, which stood further in by offset, and began on the
+	// next line if below.
+	holds  Kind
+	offset string
+	below  bool
+}
+
+func newNode(kind Kind, text string) *Node {
+	return &Node{id: ID(lastID.Add(1)), kind: kind, text: text}
+}
+
+// NewString makes a text.
+func NewString(text string) *Node { return newNode(String, strings.ToValidUTF8(text, "�")) }
+
+// NewScalar makes what the text means when it is written without quotes: null, a boolean, a number or else itself.
+func NewScalar(text string) *Node {
+	if kind := plainKind(text); kind != String {
+		return newNode(kind, text)
+	}
+	return NewString(text)
+}
+
+func plainKind(text string) Kind {
+	switch text {
+	case "", "~", "null", "Null", "NULL":
+		return Null
+	case "true", "True", "TRUE", "false", "False", "FALSE":
+		return Bool
+	}
+	if value.IsNumber(text) {
+		return Number
+	}
+	return String
+}
+
+// NewMap makes a mapping.
+func NewMap(entries ...*Entry) *Node { return newNode(Map, "").holding(entries) }
+
+// NewList makes a list.
+func NewList(items ...*Entry) *Node { return newNode(List, "").holding(items) }
+
+// Pair makes an entry of a mapping.
+func Pair(key string, v *Node) *Entry { return &Entry{Key: key, Value: v} }
+
+// Item makes an entry of a list.
+func Item(v *Node) *Entry { return &Entry{Value: v} }
+
+func (n *Node) holding(entries []*Entry) *Node {
+	n.entries = entries
+	n.linked = slices.ContainsFunc(entries, func(e *Entry) bool { return e.Value.linked })
+	return n
+}
+
+// Inline returns a new collection that is to be written in brackets.
+func (n *Node) Inline() *Node {
+	inline := *n
+	inline.style = '['
+	return &inline
+}
+
+// ID returns the node's identity; 0 for nil.
+func (n *Node) ID() ID {
+	if n == nil {
+		return 0
+	}
+	return n.id
+}
+
+// Kind returns the node's type; Null for nil.
+func (n *Node) Kind() Kind {
+	if n == nil {
+		return Null
+	}
+	return n.kind
+}
+
+// Text returns a string's content, or the spelling of another scalar.
+func (n *Node) Text() string {
+	if n == nil {
+		return ""
+	}
+	return n.text
+}
+
+// Collection reports whether the node is a mapping or a list.
+func (n *Node) Collection() bool { return n.Kind() >= Map }
+
+// Entries returns the items of a list, or the entries of a mapping with its merge keys resolved. Do not change them.
+func (n *Node) Entries() []*Entry {
+	if n == nil {
+		return nil
+	}
+	if n.kind != Map || !slices.ContainsFunc(n.entries, (*Entry).merges) {
+		return n.entries
+	}
+	return n.merged()
+}
+
+// Len returns the number of Entries.
+func (n *Node) Len() int { return len(n.Entries()) }
+
+// Get returns the value under a key, or nil.
+func (n *Node) Get(key string) *Node {
+	if n.Kind() == Map {
+		if entries := n.Entries(); indexOf(entries, key) >= 0 {
+			return entries[indexOf(entries, key)].Value
+		}
+	}
+	return nil
+}
+
+// Index returns an item of a list, or nil.
+func (n *Node) Index(i int) *Node {
+	if n.Kind() != List || i < 0 || i >= len(n.entries) {
+		return nil
+	}
+	return n.entries[i].Value
+}
+
+// At returns the node at a path, or nil.
+func (n *Node) At(path value.Path) *Node {
+	for path != "" && n != nil {
+		var segment value.Segment
+		segment, path = path.Cut()
+		n = n.child(segment)
+	}
+	return n
+}
+
+func (n *Node) child(segment value.Segment) *Node {
+	if segment.Index >= 0 {
+		return n.Index(segment.Index)
+	}
+	return n.Get(segment.Key)
+}
+
+func indexOf(entries []*Entry, key string) int {
+	return slices.IndexFunc(entries, func(e *Entry) bool { return e.Key == key })
+}
+
+// Equal reports whether two trees hold the same data in the same order, however they are written.
+func Equal(a, b *Node) bool {
+	if a == b || a == nil || b == nil {
+		return a == b
+	}
+	switch {
+	case a.kind != b.kind:
+		return false
+	case a.kind == String:
+		return a.text == b.text
+	case !a.Collection():
+		return a.kind == Null || strings.EqualFold(a.text, b.text)
+	}
+	return slices.EqualFunc(a.Entries(), b.Entries(), func(x, y *Entry) bool { return x.Key == y.Key && Equal(x.Value, y.Value) })
+}
+
+// Value returns the node's data.
+func (n *Node) Value() value.Value {
+	switch n.Kind() {
+	case Null:
+		return nil
+	case Bool:
+		return strings.EqualFold(n.text, "true")
+	case Number:
+		if number, err := value.ParseNumber(n.text); err == nil {
+			return number
+		}
+	case List:
+		items := make([]value.Value, len(n.entries))
+		for i, item := range n.entries {
+			items[i] = item.Value.Value()
+		}
+		return value.NewList(items...)
+	case Map:
+		var fields []value.Field
+		for _, entry := range n.Entries() {
+			fields = append(fields, value.Field{Key: entry.Key, Value: entry.Value.Value()})
+		}
+		return value.NewObject(fields...)
+	}
+	return n.text
+}

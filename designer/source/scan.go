@@ -1,0 +1,292 @@
+package source
+
+import (
+	"cmp"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// scanner cuts a text into the pieces of each node and entry. The parser's nodes say what comes next, so it only
+// has to find where things end.
+type scanner struct {
+	text   string
+	at     int
+	format *Format
+	// anchored has the nodes that aliases can refer to, once they are complete.
+	anchored map[*yaml.Node]*Node
+	// offsets counts, for mappings and lists, how often each indentation under a key occurs.
+	offsets map[Kind]map[string]int
+	lost    bool
+}
+
+const blanks = " \t\r"
+
+func scan(text string, guide *yaml.Node, f *Format) (root *Node, ok bool) {
+	f.unended = text != "" && !strings.HasSuffix(text, "\n")
+	if guide == nil {
+		f.head = text
+		return NewMap(), true
+	}
+	s := &scanner{text: text, format: f, anchored: map[*yaml.Node]*Node{}, offsets: map[Kind]map[string]int{Map: {}, List: {}}}
+	for s.trivia(); s.peek() == '%'; s.trivia() {
+		s.restOfLine()
+	}
+	if rest := s.text[s.at:]; strings.HasPrefix(rest, "---") && len(rest) > 3 && isSpace(rest[3]) {
+		s.at += 3
+		s.trivia()
+	}
+	if isBlock(guide) {
+		s.at = s.lineStart()
+		f.head = text[:s.at]
+		root = s.begin(guide, "", false)
+		f.margin = s.block(guide, root)
+	} else {
+		f.head = text[:s.at]
+		root = s.inline(guide, "", false)
+	}
+	f.foot = text[s.at:]
+	f.mapOffset = commonest(s.offsets[Map], cmp.Or(commonest(s.offsets[List], ""), f.mapOffset))
+	f.listOffset = commonest(s.offsets[List], f.mapOffset)
+	return root, !s.lost
+}
+
+func commonest(counts map[string]int, fallback string) string {
+	best, most := fallback, 0
+	for text, count := range counts {
+		if count > most || count == most && text < best {
+			best, most = text, count
+		}
+	}
+	return best
+}
+
+func isBlock(y *yaml.Node) bool {
+	return (y.Kind == yaml.MappingNode || y.Kind == yaml.SequenceNode) && y.Style&yaml.FlowStyle == 0
+}
+
+func isEmpty(y *yaml.Node) bool {
+	return y.Kind == yaml.ScalarNode && y.Value == "" && y.Style&^yaml.TaggedStyle == 0
+}
+
+func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\r' || c == '\n' }
+
+func (s *scanner) peek() byte {
+	if s.at < len(s.text) {
+		return s.text[s.at]
+	}
+	return 0
+}
+
+func (s *scanner) accept(c byte) bool {
+	if s.peek() != c {
+		return false
+	}
+	s.at++
+	return true
+}
+
+func (s *scanner) expect(c byte) { s.lost = !s.accept(c) || s.lost }
+
+func (s *scanner) lineStart() int { return strings.LastIndexByte(s.text[:s.at], '\n') + 1 }
+
+// line returns the rest of the line with its newline, and does not move.
+func (s *scanner) line() string {
+	if end := strings.IndexByte(s.text[s.at:], '\n'); end >= 0 {
+		return s.text[s.at : s.at+end+1]
+	}
+	return s.text[s.at:]
+}
+
+func (s *scanner) restOfLine() string {
+	line := s.line()
+	s.at += len(line)
+	return line
+}
+
+// atLineEnd reports whether only blanks and a comment are left on the line.
+func (s *scanner) atLineEnd() bool {
+	rest := strings.TrimLeft(s.text[s.at:], blanks)
+	return rest == "" || rest[0] == '\n' || rest[0] == '#'
+}
+
+// trivia passes over white space and comments.
+func (s *scanner) trivia() string {
+	start := s.at
+	for {
+		if s.peek() == '#' {
+			s.restOfLine()
+		} else if isSpace(s.peek()) {
+			s.at++
+		} else {
+			return s.text[start:s.at]
+		}
+	}
+}
+
+// begin makes the node for y, without its text or entries.
+func (s *scanner) begin(y *yaml.Node, indent string, inFlow bool) *Node {
+	n := newNode(String, y.Value)
+	n.form = &form{indent: indent, json: s.format.json, inFlow: inFlow}
+	if y.Kind == yaml.MappingNode {
+		n.kind = Map
+	} else if y.Kind == yaml.SequenceNode {
+		n.kind = List
+	}
+	if y.Anchor != "" {
+		n.anchor, n.linked = &anchor{y.Anchor}, true
+	}
+	return n
+}
+
+func (s *scanner) end(y *yaml.Node, n *Node) *Node {
+	for _, entry := range n.entries {
+		n.linked = n.linked || entry.Value.linked
+	}
+	if n.anchor != nil {
+		s.anchored[y] = n
+	}
+	return n
+}
+
+func hasProps(y *yaml.Node) bool { return y.Anchor != "" || y.Style&yaml.TaggedStyle != 0 }
+
+// props passes over the anchor and the tag of y, which start here.
+func (s *scanner) props(y *yaml.Node, inFlow bool) string {
+	start, end := s.at, s.at
+	anchor, tag := y.Anchor != "", y.Style&yaml.TaggedStyle != 0 || y.Kind == yaml.ScalarNode && !isEmpty(y)
+	for {
+		if anchor && s.accept('&') {
+			anchor, s.at = false, s.at+len(y.Anchor)
+		} else if tag && s.accept('!') {
+			for tag = false; s.peek() != 0 && !isSpace(s.peek()) && (!inFlow || !strings.ContainsRune(",]}", rune(s.peek()))); {
+				s.at++
+			}
+		} else {
+			s.at = end
+			return s.text[start:end]
+		}
+		end = s.at
+		s.trivia()
+	}
+}
+
+// pairs yields the keys and values of a mapping, or nil and the items of a list.
+func pairs(y *yaml.Node) func(func(key, v *yaml.Node) bool) {
+	return func(yield func(key, v *yaml.Node) bool) {
+		for i := 0; i < len(y.Content); i++ {
+			var key *yaml.Node
+			if y.Kind == yaml.MappingNode {
+				key, i = y.Content[i], i+1
+			}
+			if !yield(key, y.Content[i]) {
+				return
+			}
+		}
+	}
+}
+
+// key passes over a key and its colon.
+func (s *scanner) key(y *yaml.Node, indent string, inFlow bool) string {
+	if s.peek() == '?' && s.at+1 < len(s.text) && isSpace(s.text[s.at+1]) {
+		s.at++
+		s.trivia()
+	}
+	s.lost = s.lost || y.Kind != yaml.ScalarNode && y.Kind != yaml.AliasNode
+	key := s.inline(y, indent, inFlow).text
+	end := s.at
+	if s.trivia(); !s.accept(':') {
+		s.at = end
+	}
+	return key
+}
+
+// block scans the entries of a block collection, and returns their indentation.
+func (s *scanner) block(y *yaml.Node, n *Node) (indent string) {
+	for key, v := range pairs(y) {
+		entry := &Entry{look: &look{}}
+		above := s.trivia()
+		above = above[:strings.LastIndexByte(above, '\n')+1]
+		entry.look.space, entry.look.lead = splitLead(above)
+		if len(n.entries) == 0 {
+			indent = spaces(s.at - s.lineStart())
+		}
+		start := s.at
+		if key == nil {
+			s.expect('-')
+		} else {
+			entry.Key = s.key(key, indent, false)
+		}
+		entry.look.indent, entry.look.key = indent, s.text[start:s.at]
+		if s.blockValue(v, entry); key != nil && entry.look.holds != Null {
+			s.offsets[entry.look.holds][entry.look.offset]++
+		}
+		n.entries = append(n.entries, entry)
+	}
+	n.form.indent, n.form.foot = indent, s.foot(len(indent))
+	s.end(y, n)
+	return indent
+}
+
+func (s *scanner) blockValue(y *yaml.Node, entry *Entry) {
+	look := entry.look
+	if !isBlock(y) {
+		if !isEmpty(y) || hasProps(y) {
+			look.gap = s.trivia()
+		}
+		entry.Value = s.inline(y, look.indent, false)
+		look.tail = s.restOfLine()
+		if y.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
+			s.body(entry.Value.form)
+		}
+		return
+	}
+	entry.Value = s.begin(y, look.indent, false)
+	if hasProps(y) {
+		look.gap = s.trivia()
+		entry.Value.props = s.props(y, false)
+	}
+	if look.below = s.atLineEnd(); look.below {
+		look.tail = s.restOfLine()
+	} else {
+		look.gap = s.trivia()
+	}
+	look.holds, look.offset = entry.Value.kind, strings.TrimPrefix(s.block(y, entry.Value), look.indent)
+}
+
+// splitLead cuts the lines above an entry after the last blank one.
+func splitLead(lines string) (space, lead string) {
+	at, cut := 0, 0
+	for line := range strings.Lines(lines) {
+		if at += len(line); strings.TrimSpace(line) == "" {
+			cut = at
+		}
+	}
+	return lines[:cut], lines[cut:]
+}
+
+// foot takes the comments that are indented as part of a collection that ends here.
+func (s *scanner) foot(column int) string {
+	start, end := s.at, s.at
+	lines, next := s.trivia(), 0
+	if s.at < len(s.text) {
+		next = s.at - s.lineStart()
+	}
+	at := start
+	for line := range strings.Lines(lines) {
+		at += len(line)
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
+		if depth := depthOf(line); depth < column || depth <= next {
+			break
+		}
+		end = at
+	}
+	s.at = end
+	return s.text[start:end]
+}
+
+func depthOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
+
+func spaces(n int) string { return strings.Repeat(" ", n) }
