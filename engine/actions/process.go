@@ -83,19 +83,23 @@ func (p *process) wait(ctx context.Context, overflow <-chan struct{}) (status sy
 	ended := make(chan error, 1)
 	go func() { ended <- p.cmd.Wait() }()
 	select {
-	case err := <-ended:
-		if p.cmd.ProcessState == nil {
-			return 0, fmt.Errorf("cannot wait for the script: %w", err)
-		}
-		status, _ = p.cmd.ProcessState.Sys().(syscall.WaitStatus)
-		return status, nil
-	case <-ctx.Done():
-		err = ctx.Err()
+	case err = <-ended:
 	case <-overflow:
-		err = errOverflow
+		p.stop()
+		return 0, errOverflow
+	case <-ctx.Done():
+		// A script that has ended too keeps its outcome, so that a success gets its undo.
+		if len(ended) == 0 {
+			p.stop()
+			return 0, ctx.Err()
+		}
+		err = <-ended
 	}
-	p.stop()
-	return 0, err
+	if p.cmd.ProcessState == nil {
+		return 0, fmt.Errorf("cannot wait for the script: %w", err)
+	}
+	status, _ = p.cmd.ProcessState.Sys().(syscall.WaitStatus)
+	return status, nil
 }
 
 // stop ends the group. It gives up on a process that not even SIGKILL ends, such as another user's.

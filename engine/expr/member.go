@@ -125,6 +125,11 @@ func (c *compiler) member(node *ast.MemberNode, g guard) code {
 		if err != nil || owner == nil && l.skipsNull {
 			return nil, err
 		}
+		if object, ok := owner.(*value.Object); ok && named {
+			if v, found := object.Get(name); found {
+				return f.unstow(v), nil
+			}
+		}
 		key, err := property(f)
 		if err != nil {
 			return nil, err

@@ -85,6 +85,8 @@ func (s *syntax) explain(problem *file.Error) error {
 	case !strings.HasPrefix(message, "unexpected token"):
 	case token == "{" && strings.HasSuffix(s.source[:at.offset], "$"):
 		return at.fail(errNeedlessBraces)
+	case token == ":" && strings.Contains(s.source[s.part.Offset:at.offset], "{"):
+		message = "unexpected :; an object that a predicate gives goes in parentheses, as in map(items, ({id: .id}))"
 	case token == "=":
 		message = "unexpected =; compare with =="
 	case token == "#" || token == ".":
@@ -113,7 +115,8 @@ func (s *syntax) disguise() string {
 			word := text[i : i+size]
 			member := strings.HasSuffix(text[:i], ".") && !strings.HasSuffix(text[:i], "..")
 			operator := !member && isOperatorWord(word)
-			long := !member && !strings.HasPrefix(text[i+size:], ".") && overflows(word)
+			fractional := strings.HasPrefix(text[i+size:], ".") && !strings.HasPrefix(text[i+size:], "..")
+			long := !member && !fractional && overflows(word)
 			if operator && wantOperand || long || strings.ContainsFunc(word, unicode.IsMark) {
 				if s.disguised == nil {
 					s.disguised = map[int]string{}

@@ -49,8 +49,8 @@ type hole struct {
 	counted  bool
 }
 
-// filler stands for each byte of a ${{ }} while parsing: it is ordinary in a word, and no part of a name.
-const filler = '.'
+// filler stands for each byte of a ${{ }} while parsing: it is ordinary in a word and in arithmetic, and no part of a name.
+const filler = '\x7f'
 
 // Rewrite turns each ${{ }} of a script into a reference to a variable. shell is "", "bash" or "sh".
 //
@@ -66,7 +66,7 @@ func Rewrite(source, shell string) (*Script, error) {
 	}
 	script := &Script{Text: source}
 	// The parser takes a carriage return for white space, and shells do not.
-	filled := []byte(strings.ReplaceAll(source, "\r", "\x7f"))
+	filled := []byte(strings.ReplaceAll(source, "\r", string(filler)))
 	for _, part := range parts {
 		if start, end := part.Span(); part.IsExpr {
 			script.holes = append(script.holes, hole{start: start, end: end})
