@@ -49,9 +49,7 @@ type Journal interface {
 	// Watch calls wake, which must not block, soon after a run that the caller owns gets mail, until stop is called.
 	Watch(id int64, wake func()) (stop func())
 
-	// Seal encrypts and authenticates data. Unseal reverses that, or fails with [ErrNoKey].
-	Seal(data []byte) ([]byte, error)
-	Unseal(sealed []byte) ([]byte, error)
+	Sealer
 }
 
 // The errors of a [Journal].

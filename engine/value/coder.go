@@ -2,6 +2,7 @@ package value
 
 import (
 	"iter"
+	"math"
 	"time"
 )
 
@@ -160,4 +161,12 @@ func (w *Write) Code(c Coder) {
 	Name(c, &w.Path)
 	c.Value(&w.Value)
 	c.Flags(&w.Unset)
+}
+
+// Float codes a number with a fraction.
+func (c Coder) Float(f *float64) {
+	bits := math.Float64bits(*f)
+	if Unsigned(c, &bits); c.Reading() {
+		*f = math.Float64frombits(bits)
+	}
 }

@@ -1,0 +1,243 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/machine"
+	"github.com/ruflo-go/ruflo/engine/trace"
+)
+
+// How long a Go task may take to return once its context has ended. After that the run goes on without it, and
+// nothing that it writes counts.
+const (
+	TimeoutGrace = 250 * time.Millisecond
+	CancelGrace  = 5 * time.Second
+)
+
+// flight is one attempt at a step with an effect, from the machine's order until its result is applied.
+type flight struct {
+	runner *runner
+	source *machine.Call
+	call   Call
+	done   machine.Input
+	cancel context.CancelCauseFunc
+	grace  *time.Timer
+	// casual means that it may start, and end, without waiting for the disk: doing it again would do no harm.
+	casual bool
+	// lost means that a process before this one may have started it.
+	lost          bool
+	started, over bool
+}
+
+func (r *runner) order(call *machine.Call) *flight {
+	step := call.Step()
+	f := &flight{runner: r, source: call, casual: step.Kind == flow.Task && step.Idempotent && len(step.Undo) == 0}
+	call.Attach(f)
+	r.ordered = append(r.ordered, f)
+	return f
+}
+
+func (f *flight) prepare(r *runner, call *machine.Call, view machine.View) {
+	f.runner, f.done.Type, f.done.ID = r, machine.Done, call.ID()
+	f.call = Call{View: View{view: view}, host: f, def: call.Def(), attempt: call.Attempt(), key: r.machine.Key(call), args: call.Args()}
+}
+
+func (r *runner) callsInline(command machine.Command) bool {
+	return r.inline && command.Order == machine.Execute && r.machine.Alone() && r.director == nil &&
+		r.handlers[command.Call.Def().ID] != nil && (!command.Call.Cleanup() || r.ctx.Done() == nil)
+}
+
+// callInline makes an attempt on this goroutine. The caller's context reaches the task directly.
+func (r *runner) callInline(call *machine.Call) {
+	f := &r.workspace.inline
+	f.prepare(r, call, call.Peek())
+	if r.audience.present() {
+		r.publish()
+	}
+	if r.interrupted() {
+		f.done.Result = machine.Result{NotStarted: true}
+	} else {
+		f.call.invoke(r.ctx, r.handlers[call.Def().ID], &f.done.Result)
+		for message, ok := r.inbox.take(); ok; message, ok = r.inbox.take() {
+			r.handleMessage(message)
+		}
+		r.interrupted()
+	}
+	r.give(&f.done)
+}
+
+// dispatch starts the calls that have been ordered, once those that need it are on disk as started.
+func (r *runner) dispatch() {
+	if len(r.ordered) == 0 || r.suspending {
+		return
+	}
+	if r.recorder != nil && r.mustCommit() {
+		r.commit(false)
+	}
+	if r.publish(); r.broken != nil || r.interrupted() {
+		return
+	}
+	if r.inbox.bell == nil {
+		r.inbox.open()
+	}
+	ordered := r.ordered
+	r.ordered = nil
+	for _, f := range ordered {
+		switch {
+		case f.over:
+		case r.director.defers(f):
+			r.ordered = append(r.ordered, f)
+		default:
+			r.takeOff(f)
+		}
+	}
+	if r.ordered == nil {
+		r.ordered = ordered[:0]
+	}
+}
+
+func (r *runner) mustCommit() bool {
+	needed := false
+	for _, f := range r.ordered {
+		needed = needed || !f.over && !r.director.defers(f) && (!f.casual || r.recorder.urgent || !r.recorder.created())
+	}
+	return needed && !r.lazy()
+}
+
+// lazy reports whether the run need not be on record yet: nobody waits for its number, and it has only done, and
+// is only about to do, what is harmless to repeat.
+func (r *runner) lazy() bool {
+	return !r.recorder.created() && r.handle == nil && !r.audience.present() && r.director == nil &&
+		!slices.ContainsFunc(r.ordered, func(f *flight) bool { return !f.casual })
+}
+
+func (r *runner) takeOff(f *flight) {
+	call := f.source
+	f.prepare(r, call, call.View())
+	handler := r.handlers[call.Def().ID]
+	var refusal error
+	if r.guard != nil {
+		refusal = r.guard(call.Def(), f.call.view.Indexes())
+	}
+	if refusal == nil && handler == nil {
+		refusal = fmt.Errorf("the task %q is not registered in this program; mock the step", call.Step().Target)
+	}
+	if refusal != nil {
+		r.ground(f, machine.Result{Error: taskError(Permanent(refusal))})
+		return
+	}
+	if r.detached == nil {
+		if r.detached = r.ctx; r.ctx.Done() != nil {
+			r.detached = context.WithoutCancel(r.ctx)
+		}
+	}
+	ctx, cancel := context.WithCancelCause(r.detached)
+	f.started, f.cancel = true, cancel
+	r.flying++
+	go func() {
+		defer r.inbox.put(message{landed: f})
+		f.call.invoke(ctx, handler, &f.done.Result)
+	}()
+}
+
+func (r *runner) land(f *flight) {
+	if !f.over {
+		r.touchDown(f)
+		r.give(&f.done)
+	}
+}
+
+func (r *runner) touchDown(f *flight) {
+	f.over = true
+	f.cancel(nil)
+	if r.flying--; f.grace != nil {
+		f.grace.Stop()
+	}
+	if !f.casual {
+		r.hasten()
+	}
+}
+
+// ground ends a call with a result that is not its own.
+func (r *runner) ground(f *flight, result machine.Result) {
+	f.over = true
+	r.give(&machine.Input{Type: machine.Done, ID: f.source.ID(), Result: result})
+}
+
+var outcomeUnknown = machine.Result{Error: &Error{Kind: trace.KindCancelled, Message: "its outcome is unknown"}}
+
+func (r *runner) stop(call *machine.Call, reason *trace.Error) {
+	f, _ := call.Attached().(*flight)
+	switch {
+	case f == nil: // It is being called inline, or is replayed.
+	case !f.started && f.lost:
+		r.ground(f, outcomeUnknown)
+	case !f.started:
+		r.ground(f, machine.Result{NotStarted: true})
+	default:
+		grace, cause := CancelGrace, context.Canceled
+		if reason.Kind == trace.KindTimeout {
+			if cause = context.DeadlineExceeded; call.Def().Kind == flow.Task {
+				grace = TimeoutGrace
+			}
+		}
+		f.cancel(errors.Join(cause, errors.New(reason.Message)))
+		f.grace = time.AfterFunc(grace, func() { r.inbox.put(message{do: f.abandon}) })
+	}
+}
+
+func (f *flight) abandon(r *runner) {
+	if !f.over {
+		r.logged(f.done.ID, "the task did not return after its context ended; the run goes on without it\n")
+		r.touchDown(f)
+		r.ground(f, outcomeUnknown)
+	}
+}
+
+// drain waits for the calls in flight of a run that cannot go on. They are left to finish, since nothing could
+// record that they were stopped.
+func (r *runner) drain() {
+	for r.flying > 0 {
+		if message, ok := r.inbox.take(); !ok {
+			<-r.inbox.bell
+		} else if message.landed != nil && !message.landed.over {
+			r.touchDown(message.landed)
+		}
+	}
+}
+
+func (f *flight) log(lines string) {
+	if r, id := f.runner, f.done.ID; r.recording && !r.secrecy().quiet[f.call.def] {
+		r.inbox.put(message{do: func(r *runner) {
+			if !f.over {
+				r.logged(id, lines)
+			}
+		}})
+	}
+}
+
+func (r *runner) logged(step int32, lines string) {
+	if r.recording {
+		r.machine.Events = append(r.machine.Events, trace.Event{Type: trace.Logged, ID: step, At: r.read(), Data: &trace.Data{Text: lines}})
+		r.stamped++
+	}
+}
+
+func (f *flight) identity() identity {
+	if rec := f.runner.recorder; rec != nil {
+		select {
+		case <-rec.numbered:
+		default:
+			f.runner.inbox.put(message{do: (*runner).hasten})
+			<-rec.numbered
+		}
+	}
+	return f.runner.identity()
+}
+
+func (f *flight) place() (dir, traceParent string) { return f.runner.dir, f.runner.traceParent }

@@ -1,0 +1,188 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/machine"
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// direct takes the fork one move further while the machine is idle. It reports false if it has to wait.
+func (r *runner) direct() bool {
+	d := r.director
+	var next, blocked *machine.Activity
+	var nextAt int32
+	busy := false
+	for activity := range r.machine.Activities() {
+		step := d.current[activity.Path]
+		switch at, replayable := d.moment(activity, step); {
+		case activity.ID == 0:
+		case d.afresh[activity.ID]:
+			busy = true
+		case replayable && (next == nil || at < nextAt):
+			next, nextAt = &activity, at
+		case blocked == nil && (activity.Call != nil || activity.Waiting) && (step == nil || step.Status != trace.Cancelled):
+			blocked = &activity
+		}
+	}
+	_, pointOpen := r.machine.Hold(d.point)
+	switch {
+	case next != nil:
+		r.reuse(*next, d.current[next.Path])
+	case busy:
+		return false
+	case pointOpen:
+		r.diverge()
+	case len(d.waiting) > 0: // The flow was changed: a new step lies on the way to the point.
+		r.give(&machine.Input{Type: machine.Release, ID: d.waiting[0], Directive: &machine.Directive{}})
+		d.waiting = d.waiting[1:]
+	case blocked != nil:
+		r.runAfresh(*blocked, "the parent run had not finished it before "+d.path)
+	default:
+		r.broken = d.missed(r)
+	}
+	return true
+}
+
+// moment returns when, in the parent, the thing happened that an open step now waits for.
+func (d *director) moment(activity machine.Activity, step *trace.Step) (at int32, replayable bool) {
+	switch {
+	case activity.Pausing:
+		return 0, true
+	case !d.finished(step) || activity.Stopping || step.Status == trace.Cancelled:
+		return 0, false
+	case activity.Call != nil || activity.Waiting:
+		return step.Closed, true
+	}
+	attempts := step.Attempts()
+	if activity.Attempt >= len(attempts) {
+		return 0, false
+	}
+	failure := attempts[activity.Attempt].Error
+	return step.Closed, failure != nil && failure.Kind == trace.KindTimeout && failure.Step == step.Path()
+}
+
+func (r *runner) reuse(activity machine.Activity, step *trace.Step) {
+	d := r.director
+	if activity.Pausing {
+		r.give(&machine.Input{Type: machine.Hurry, ID: activity.ID})
+		return
+	}
+	input, attempts := &machine.Input{Type: machine.Supply, ID: activity.ID, Result: d.resultOf(step)}, step.Attempts()
+	if activity.Attempt+1 < len(attempts) {
+		input.Result = machine.Result{Error: attempts[activity.Attempt].Error}
+	}
+	switch {
+	case activity.Call == nil && !activity.Waiting:
+		input.Type = machine.Expire
+	case step.Def.Kind == flow.Sleep:
+	case step.Status == trace.Skipped:
+		r.runAfresh(activity, "the parent run skipped it")
+		return
+	case d.undone(step):
+		r.runAfresh(activity, "the parent run undid it")
+		return
+	case activity.Call != nil && !sameWork(activity.Call.Def(), step.Def),
+		activity.Attempt+1 >= len(attempts) && !value.Equal(activity.Args, step.Detail().Args):
+		r.runAfresh(activity, "its arguments differ from those in the parent run")
+		return
+	}
+	r.forget(activity.Call)
+	r.give(input)
+}
+
+// sameWork reports whether two steps with equal arguments do the same thing.
+func sameWork(a, b *flow.Def) bool {
+	name := func(def *flow.Def) string {
+		name, _, _ := strings.Cut(def.Summary, " ")
+		return name
+	}
+	return a.Kind == b.Kind && (a.Kind != flow.Task || name(a) == name(b))
+}
+
+// forget drops the order for a call that the director has dealt with.
+func (r *runner) forget(call *machine.Call) {
+	if call != nil {
+		r.ordered = slices.DeleteFunc(r.ordered, func(f *flight) bool { return f.over || f.source == call })
+	}
+}
+
+func (r *runner) runAfresh(activity machine.Activity, reason string) {
+	if !r.again {
+		r.broken = &ReuseError{activity.Path, reason}
+		return
+	}
+	r.director.afresh[activity.ID] = true
+	if r.forget(activity.Call); activity.Call != nil {
+		r.give(&machine.Input{Type: machine.Restart, ID: activity.ID})
+	}
+	r.commit(false)
+	r.handle.markAccepted(r.runID())
+}
+
+// diverge makes the fork a run of its own.
+func (r *runner) diverge() {
+	d := r.director
+	if r.broken = r.apply(&machine.Input{Type: machine.Edit, ID: d.point, Result: machine.Result{Writes: d.writes}}); r.broken != nil {
+		return
+	}
+	r.give(&machine.Input{Type: machine.Diverge})
+	if r.debugger == nil {
+		r.give(&machine.Input{Type: machine.Freely})
+	}
+	if r.director = nil; r.recorder != nil {
+		r.recorder.run.Volatile = len(r.engine.runMiddleware) > 0
+	}
+	if r.broken = r.lacking(false, nil); r.broken != nil {
+		r.director = d
+		return
+	}
+	if r.commit(false); r.broken == nil {
+		r.handle.markAccepted(r.runID())
+		r.adoptHolds()
+	}
+}
+
+// missed explains a fork that did not come to its point. One that has run steps afresh has a record, and just ends.
+func (d *director) missed(r *runner) error {
+	if len(d.afresh) > 0 && r.finished() {
+		return nil
+	}
+	if ending, _ := r.machine.Ending(); ending.Error != nil {
+		return fmt.Errorf("the fork does not reach %s, because %w; fork from there, or mock it", d.path, ending.Error.Masked(r.secrets()))
+	}
+	return fmt.Errorf("the fork does not reach %s: the flow takes another way", d.path)
+}
+
+func (d *director) resultOf(step *trace.Step) machine.Result {
+	result := machine.Result{Output: step.Detail().Output, Error: step.Detail().Error}
+	if step.Def.Kind == flow.Task {
+		result.Writes = slices.DeleteFunc(d.writesOf(step), func(write value.Write) bool {
+			return step.Def.Into != "" && value.Path(step.Def.Into).Contains(write.Path)
+		})
+	}
+	return result
+}
+
+// writesOf returns writes that do what a step's changes did. A list that changed is written whole.
+func (d *director) writesOf(step *trace.Step) []value.Write {
+	var writes []value.Write
+	for _, change := range step.Changes {
+		write := value.Write{Value: change.New, Unset: change.Op == value.Remove}
+		for rest := change.Path; rest != ""; {
+			var segment value.Segment
+			if segment, rest = rest.Cut(); segment.Index >= 0 {
+				write.Value, _ = write.Path.Lookup(d.parent.After(step))
+				write.Unset = false
+				break
+			}
+			write.Path = write.Path.Join(segment)
+		}
+		writes = append(writes, write)
+	}
+	return writes
+}

@@ -1,0 +1,39 @@
+package journal
+
+import (
+	"github.com/ruflo-go/ruflo/engine/value"
+	"github.com/ruflo-go/ruflo/engine/wait"
+)
+
+// EncodeAnswer returns the data of a mail. With a sealer, the payload is sealed.
+func EncodeAnswer(answer wait.Answer, sealer Sealer) ([]byte, error) {
+	public, private := &value.Encoder{}, &value.Encoder{}
+	if sealer == nil {
+		answer.Code(value.Coder{Encoder: public})
+		return append([]byte{formPlain}, public.Bytes...), nil
+	}
+	private.Value(answer.Payload)
+	answer.Payload = nil
+	answer.Code(value.Coder{Encoder: public})
+	return appendSealed(nil, public.Bytes, private.Bytes, sealer)
+}
+
+// Answer decodes the mail. Without a sealer, a sealed payload is left out.
+func (m Mail) Answer(sealer Sealer) (wait.Answer, error) {
+	var answer wait.Answer
+	public, sealed, err := split(m.Data)
+	if err != nil {
+		return answer, err
+	}
+	decoder := value.NewDecoder(public)
+	if answer.Code(value.Coder{Decoder: decoder}); decoder.Err() != nil || sealed == nil || sealer == nil {
+		return answer, decoder.Err()
+	}
+	private, err := sealer.Unseal(sealed)
+	if err != nil {
+		return answer, err
+	}
+	decoder = value.NewDecoder(private)
+	answer.Payload = decoder.Value()
+	return answer, decoder.Err()
+}

@@ -1,0 +1,70 @@
+package machine
+
+import (
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/trace"
+)
+
+// choose takes a branch of an if or a switch.
+func (m *Machine) choose(f *frame) error {
+	step := f.node.step
+	cases := step.Cases
+	if step.Kind == flow.If {
+		cases = []flow.Case{{When: step.Expr}}
+	}
+	for i, option := range cases {
+		if holds, err := option.When.Bool(m.scopeOf(f)); err != nil {
+			return err
+		} else if holds {
+			m.runList(f, f.node.lists[i], inBlock)
+			return nil
+		}
+	}
+	if step.Kind == flow.Switch && !step.HasElse {
+		m.skipLists(f, len(f.node.lists), notTaken)
+		return &trace.Error{Kind: trace.KindNoMatch, Message: "no case matches, and there is no else"}
+	}
+	m.runList(f, f.node.slot(flow.SlotElse), inBlock)
+	return nil
+}
+
+func (m *Machine) closeBlock(f *frame) {
+	m.skipLists(f, len(f.node.lists), notTaken)
+	m.conclude(f, f.out)
+}
+
+// conclude ends the attempt of a block the way that the work inside it ended.
+func (m *Machine) conclude(f *frame, out outcome) {
+	if out.ending == succeeded {
+		m.complete(f, out.output, nil)
+	} else {
+		m.settle(f, out)
+	}
+}
+
+func (m *Machine) continueTry(f *frame) {
+	x := f.more()
+	switch f.phase {
+	case inTry:
+		if x.saved = f.out; f.out.bad() {
+			m.unwind(f, undoingTry)
+			return
+		}
+	case undoingTry:
+		if x.saved.ending == failed && f.stopped() == nil && f.node.step.HasCatch {
+			f.thread.lastError = x.saved.err
+			m.runList(f, f.node.slot(flow.SlotCatch), inCatch)
+			return
+		}
+	case inCatch:
+		x.saved = f.out
+	case inFinally:
+		if f.shielded = false; f.out.bad() && !x.saved.bad() {
+			x.saved = f.out
+		}
+		m.conclude(f, x.saved)
+		return
+	}
+	f.shielded = true
+	m.runList(f, f.node.slot(flow.SlotFinally), inFinally)
+}

@@ -1,0 +1,131 @@
+package machine
+
+import (
+	"fmt"
+
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// callFlow starts the flow of a subflow step in a frame of its own, since each of the two may have a timeout.
+func (m *Machine) callFlow(f *frame) error {
+	shared := f.node.step.Args == nil
+	input := f.thread.context.Freeze()
+	if !shared {
+		var ok bool
+		if input, ok = f.args.(*value.Object); !ok {
+			return fmt.Errorf("with must give an object, not a value of type %s", value.TypeName(f.args))
+		}
+	}
+	admitted, err := f.node.doc.Admit(input, shared)
+	if err != nil {
+		return &trace.Error{Kind: trace.KindRequires, Message: err.Error()}
+	}
+	var body *frame
+	if shared {
+		m.fillDefaults(f, input, admitted)
+		body = m.push(f.thread, f, f.node, trace.Body)
+		body.id, body.silent = f.id, true
+	} else {
+		body = m.spawn(f, f.node, trace.Body, admitted)
+		body.marks |= f.marks & trace.Secret
+		m.open(body, f.id, admitted)
+	}
+	body.place = &place{outer: f.place, node: f.node, role: trace.Body}
+	body.phase, f.phase, f.listed = openingFlow, inSubflow, int32(len(f.node.lists))
+	return nil
+}
+
+func (m *Machine) fillDefaults(f *frame, input, admitted *value.Object) {
+	for _, change := range value.Diff(input, admitted) {
+		// A default is within the limits, having been parsed.
+		_ = m.write(f.thread, f.node, value.Write{Path: change.Path, Value: change.New})
+	}
+	m.adjusted(f.id, f.node, trace.Defaults)
+}
+
+func (m *Machine) continueSubflow(f *frame) bool {
+	if f.extra != nil {
+		if len(f.live) > 0 {
+			return false
+		}
+		m.inheritUndos(f)
+	}
+	m.conclude(f, f.out)
+	return true
+}
+
+// continueFlow runs the frame of the whole run, or of a called flow.
+func (m *Machine) continueFlow(f *frame) {
+	onFailure := f.node.slot(flow.SlotOnFailure)
+	switch f.phase {
+	case openingFlow:
+		f.undoMark = int32(len(f.thread.undos))
+		m.runList(f, f.node.slot(flow.SlotSteps), inFlow)
+		if f.role == trace.Plain && m.origin.Timeout > 0 {
+			f.deadline = m.startTimer(f, m.origin.Timeout)
+		} else if err := m.limit(f, &f.node.doc.Timeout); err != nil {
+			f.out = f.failure(err)
+		}
+	case inFlow:
+		m.stopTimer(&f.deadline)
+		out, halt := m.result(f)
+		// A called flow leaves its undos to its caller, unless it has steps that must come after them.
+		if !out.bad() || f.role == trace.Body && (out.ending == aborted || len(onFailure.nodes) == 0) {
+			m.closeFlow(f, out, halt)
+			return
+		}
+		f.more().saved, f.thread.lastError = out, out.err
+		m.unwind(f, undoingFlow)
+	case undoingFlow:
+		if f.saved.ending != failed {
+			m.closeFlow(f, f.saved, nil)
+			return
+		}
+		f.shielded, f.thread.lastError = true, f.saved.err
+		m.runList(f, onFailure, inOnFailure)
+	default:
+		m.closeFlow(f, f.saved, nil)
+	}
+}
+
+// result returns how a flow's steps ended, with its result as the output, and the text of the halt if there was one.
+func (m *Machine) result(f *frame) (out outcome, halt value.Value) {
+	if out = f.timedOut(f.out); f.abort != nil && f.role == trace.Plain && !out.bad() {
+		out = outcome{ending: aborted, err: f.abort}
+	}
+	if out.bad() {
+		return out, nil
+	}
+	if f.node.doc.Result == nil && f.role == trace.Body && f.node.step.Into == "" {
+		return outcome{}, nil // Nobody takes the result, and recording it would cost the whole context.
+	}
+	if f.node.doc.Result == nil {
+		return outcome{output: f.thread.context.Freeze()}, out.output
+	}
+	result, err := f.node.doc.Result.Eval(m.scopeOf(f))
+	if err != nil {
+		failure := f.failure(err)
+		failure.err.Message = "in the result: " + failure.err.Message
+		return failure, nil
+	}
+	return outcome{output: result}, out.output
+}
+
+func (m *Machine) closeFlow(f *frame, out outcome, halt value.Value) {
+	m.skipLists(f, len(f.node.lists), notTaken)
+	if f.role == trace.Body {
+		m.finish(f, out)
+		return
+	}
+	status, reason := out.ending.status(), ""
+	if halt != nil {
+		status, reason = trace.Halted, value.Text(halt)
+	}
+	m.finished, m.ending.Status, m.ending.Result, m.ending.Error = true, status, out.output, out.err
+	if m.record {
+		m.Events = append(m.Events, trace.Event{Type: trace.Ended, Status: status, Data: &trace.Data{Output: out.output, Error: out.err, Text: reason}})
+	}
+	m.pop(f)
+}

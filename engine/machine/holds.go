@@ -1,0 +1,204 @@
+package machine
+
+import (
+	"errors"
+	"iter"
+	"slices"
+
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// Hold is a branch of a stepwise run that has stopped: before a step, or at a failure of the step's own that is
+// about to take effect. It is immutable.
+type Hold struct {
+	// ID is negative, and is not used twice in a run.
+	ID   int32
+	Def  *flow.Def
+	Path string
+	View View
+	// Parent is the ID in the trace of the node that the step is in.
+	Parent int32
+	// Failure is nil before a step. Otherwise Step is the ID of the step that failed, which has not yet ended.
+	Failure *trace.Error
+	Step    int32
+	// Attempts counts those that the step has made.
+	Attempts int
+}
+
+// Directive says how a held step goes on. The zero Directive lets it run, or fail.
+type Directive struct {
+	// Skip passes over the step, or over its failure.
+	Skip bool
+	// Retry makes another attempt at a step that failed.
+	Retry bool
+	// Draws are given to the step in place of fresh ones, and Inherited means that its work is not undone.
+	// Both are for forks.
+	Draws     []trace.Draw
+	Inherited bool
+}
+
+func (m *Machine) hold(f *frame, in phase) {
+	f.phase, f.more().ticket = in, -int32(m.next())
+	m.blocked.put(f.ticket, f)
+	m.Commands = append(m.Commands, Command{Order: Held, ID: f.ticket})
+}
+
+// Hold describes a hold, if it is still open.
+func (m *Machine) Hold(id int32) (Hold, bool) {
+	f := m.blocked.get(id)
+	if f == nil || id >= 0 {
+		return Hold{}, false
+	}
+	hold := Hold{ID: id, Def: f.node.def, Path: f.path(), View: f.view(), Parent: f.parent.id}
+	if f.phase == heldFailed {
+		hold.Failure, hold.Step, hold.Attempts = f.saved.err, f.id, int(f.attempt)+1
+	}
+	return hold, true
+}
+
+func (m *Machine) continueHeld(f *frame) bool {
+	if m.stepwise && f.abort == nil {
+		return false
+	}
+	m.Commands = append(m.Commands, Command{Order: Withdrawn, ID: f.ticket})
+	m.release(f, &Directive{})
+	return true
+}
+
+func (m *Machine) release(f *frame, directive *Directive) {
+	m.blocked.remove(f.ticket)
+	m.wake(f.thread)
+	failure := f.saved
+	f.saved = outcome{}
+	switch {
+	case directive.Skip:
+		f.marks |= trace.Overridden
+		m.skipFrame(f, byHand)
+	case f.phase == held:
+		f.phase, f.given, f.inherited = entering, directive.Draws, directive.Inherited
+	case directive.Retry:
+		// The context stays as it is, since it may have been edited to make the retry work.
+		f.marks, f.delay, f.first = f.marks|trace.Overridden, 0, nil
+		m.retry(f, failure.err)
+	default:
+		m.finish(f, failure)
+	}
+}
+
+// continueEntering begins a step that was released, unless its branch has been cancelled meanwhile.
+func (m *Machine) continueEntering(f *frame) bool {
+	switch {
+	case f.abort != nil:
+		f.parent.out = outcome{ending: aborted, err: f.abort}
+		m.skipFrame(f, aborted.reason())
+	case m.mayStep(f.thread):
+		m.enter(f)
+	default:
+		return false
+	}
+	return true
+}
+
+// Holds returns the IDs of the open holds, oldest first.
+func (m *Machine) Holds() []int32 {
+	var ids []int32
+	for f := range m.frames() {
+		if f.phase == held || f.phase == heldFailed {
+			ids = append(ids, f.ticket)
+		}
+	}
+	slices.SortFunc(ids, func(a, b int32) int { return int(b - a) })
+	return ids
+}
+
+func (m *Machine) setStepwise(on bool) {
+	m.stepwise = on
+	for _, id := range m.Holds() {
+		m.wake(m.blocked.get(id).thread)
+	}
+}
+
+// edit changes the context of a held step, wholly or not at all.
+func (m *Machine) edit(f *frame, writes []value.Write) error {
+	point := savepoint{f.thread.context.Freeze(), len(f.thread.written)}
+	if err := m.writeAll(f, writes); err != nil {
+		m.restore(f.thread, point)
+		return err
+	}
+	m.adjusted(f.parent.id, f.node, trace.Edit)
+	return nil
+}
+
+// Activity is what an open step is waiting for, as a fork needs to know it.
+type Activity struct {
+	ID   int32
+	Path string
+	// Attempt counts from 0.
+	Attempt int
+	// Call is set for a call in flight. Waiting means an open approval, signal or sleep, and Pausing a delay
+	// between attempts or iterations.
+	Call             *Call
+	Waiting, Pausing bool
+	Stopping         bool
+	Args             value.Value
+}
+
+// Activities yields the steps that have started and not ended, outer ones first.
+func (m *Machine) Activities() iter.Seq[Activity] {
+	return func(yield func(Activity) bool) {
+		for f := range m.frames() {
+			if f.role != trace.Plain || !f.opened {
+				continue
+			}
+			activity := Activity{ID: f.id, Path: f.path(), Attempt: int(f.attempt), Args: (*Call)(f).Args(), Stopping: f.stopped() != nil}
+			if f.phase == calling {
+				activity.Call = (*Call)(f)
+			}
+			activity.Waiting = f.phase >= sleeping && m.blocked.get(f.id) == f
+			activity.Pausing = f.phase < sleeping && f.extra != nil && f.alarm != nil
+			if !yield(activity) {
+				return
+			}
+		}
+	}
+}
+
+// supply ends a call or a wait with the result that a parent run recorded.
+func (m *Machine) supply(f *frame, result *Result) {
+	f.marks |= trace.Reused
+	if f.phase == calling {
+		m.land(f)
+		m.useResult(f, result)
+		return
+	}
+	out := outcome{output: result.Output}
+	if result.Error != nil {
+		out = f.failure(result.Error)
+	}
+	f.notices = nil
+	m.decide(f, out)
+}
+
+// disinherit makes a step, and those around it, the fork's own.
+func (f *frame) disinherit() {
+	if f.extra != nil {
+		f.given = nil
+	}
+	for ; f != nil; f = f.outer() {
+		f.inherited = false
+	}
+}
+
+// hurry ends a step's sleep, or its delay before an attempt or an iteration.
+func (m *Machine) hurry(f *frame) error {
+	if f.extra == nil || f.alarm == nil || f.phase == approving {
+		return errors.New("the step is not sleeping")
+	}
+	if f.phase == sleeping {
+		f.marks |= trace.Overridden
+	}
+	m.ring(f)
+	return nil
+}

@@ -1,0 +1,271 @@
+package machine
+
+import (
+	"container/heap"
+	"maps"
+	"slices"
+
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// Snapshot returns the machine's whole state. The driver must have taken the Commands.
+func (m *Machine) Snapshot() []byte {
+	var encoder value.Encoder
+	(&snapshot{Coder: value.Coder{Encoder: &encoder}, machine: m, numbers: map[*place]int{}, seats: map[*thread]int{}}).all()
+	return encoder.Bytes
+}
+
+// Restore makes m the run that a snapshot was taken of. The calls that were in flight are in [Machine.Calls].
+func (m *Machine) Restore(plan *Plan, world World, data []byte) error {
+	m.reset(plan, world, true)
+	decoder := value.NewDecoder(data)
+	(&snapshot{Coder: value.Coder{Decoder: decoder}, machine: m}).all()
+	if m.main.top == nil && !m.finished {
+		decoder.Fail()
+	}
+	return decoder.Err()
+}
+
+// snapshot writes or reads a machine.
+type snapshot struct {
+	value.Coder
+	machine *Machine
+	// Places and threads are numbered in the order that they are met.
+	places  []*place
+	numbers map[*place]int
+	threads []*thread
+	seats   map[*thread]int
+}
+
+func (s *snapshot) all() {
+	m, c := s.machine, s.Coder
+	m.origin.Code(c)
+	value.Signed(c, &m.now)
+	value.Signed(c, &m.turn)
+	value.Signed(c, &m.steps)
+	value.Signed(c, &m.sequence)
+	c.Flags(&m.stepwise, &m.cancelled, &m.forced, &m.finished)
+	value.Enum(c, &m.ending.Status, trace.Interrupted)
+	c.Value(&m.ending.Result)
+	trace.CodeError(c, &m.ending.Error)
+	for failure := range value.Each(c, &m.ending.UndoErrors) {
+		trace.CodeError(c, failure)
+	}
+	for mock := range value.Each(c, &m.mocks) {
+		required(c, mock).code(c, m.plan)
+	}
+	s.signals()
+	s.thread(&m.main)
+	s.queue()
+}
+
+func (s *snapshot) signals() {
+	m := s.machine
+	names := slices.Sorted(maps.Keys(m.signals))
+	if s.Reading() {
+		m.signals = map[string][]value.Value{}
+	}
+	for name := range value.Each(s.Coder, &names) {
+		s.Texts(name)
+		payloads := m.signals[*name]
+		for payload := range value.Each(s.Coder, &payloads) {
+			s.Value(payload)
+		}
+		m.signals[*name] = payloads
+	}
+}
+
+func (s *snapshot) queue() {
+	m := s.machine
+	// A thread that has ended may still be queued. Its empty turn counts, so it keeps its seat, as -1.
+	var seats []int
+	for _, t := range m.ready[m.head:] {
+		seats = append(seats, s.seats[t]-1)
+	}
+	for seat := range value.Each(s.Coder, &seats) {
+		if value.Signed(s.Coder, seat); !s.Reading() {
+			continue
+		}
+		if *seat >= 0 && *seat < len(s.threads) {
+			m.wake(s.threads[*seat])
+		} else {
+			m.wake(&thread{})
+		}
+	}
+}
+
+func (s *snapshot) thread(t *thread) {
+	c := s.Coder
+	if s.threads = append(s.threads, t); !c.Reading() {
+		s.seats[t] = len(s.threads)
+	}
+	for owed := range value.Each(c, &t.undos) {
+		s.undo(required(c, owed))
+	}
+	context := t.context.Peek()
+	if c.Object(&context); c.Reading() {
+		t.context = value.NewDraft(context, 0)
+	}
+	trace.CodeError(c, &t.lastError)
+	c.Flags(&t.tracked)
+	for w := range value.Each(c, &t.written) {
+		value.Name(c, &w.path)
+		s.machine.plan.codeNode(c, &w.by)
+	}
+	var stack []*frame
+	for f := t.top; f != nil; f = f.parent {
+		stack = append(stack, f)
+	}
+	slices.Reverse(stack)
+	for f := range value.Each(c, &stack) {
+		if c.Reading() {
+			*f = &frame{thread: t, parent: t.top}
+			t.top = *f
+		}
+		s.frame(*f)
+	}
+}
+
+func (s *snapshot) undo(owed *undo) {
+	s.machine.plan.codeNode(s.Coder, &owed.node)
+	s.place(&owed.place)
+	s.Object(&owed.context)
+	value.Signed(s.Coder, &owed.step)
+	value.Unsigned(s.Coder, &owed.key)
+	value.Signed(s.Coder, &owed.order)
+}
+
+// place codes 0 for none, the number of a place met before, or -1 and a new place.
+func (s *snapshot) place(pointer **place) {
+	number := s.numbers[*pointer]
+	if *pointer != nil && number == 0 {
+		number = -1
+	}
+	if value.Signed(s.Coder, &number); number >= 0 {
+		if s.Reading() && number > 0 && number <= len(s.places) {
+			*pointer = s.places[number-1]
+		}
+		return
+	}
+	p := required(s.Coder, pointer)
+	s.place(&p.outer)
+	s.machine.plan.codeNode(s.Coder, &p.node)
+	value.Enum(s.Coder, &p.role, trace.Defaults)
+	value.Signed(s.Coder, &p.index)
+	s.Value(&p.item)
+	if s.places = append(s.places, p); !s.Reading() {
+		s.numbers[p] = len(s.places)
+	}
+}
+
+func (s *snapshot) frame(f *frame) {
+	c, m := s.Coder, s.machine
+	m.plan.codeNode(c, &f.node)
+	s.place(&f.place)
+	s.list(f)
+	s.outcome(&f.out)
+	trace.CodeError(c, &f.abort)
+	trace.CodeError(c, &f.expired)
+	s.timer(f, &f.deadline)
+	value.Unsigned(c, &f.key)
+	for _, n := range []*int32{&f.id, &f.index, &f.next, &f.listed, &f.attempt, &f.undoMark} {
+		value.Signed(c, n)
+	}
+	value.Enum(c, &f.phase, approving)
+	value.Enum(c, &f.role, trace.Defaults)
+	value.Unsigned(c, &f.marks)
+	waiting := f.phase >= sleeping && m.blocked.get(f.id) == f
+	c.Flags(&f.opened, &f.admitted, &f.silent, &f.shielded, &f.unwinding, &f.began, &f.tookEffect, &f.cancelling,
+		&f.origin, &f.inherited, &waiting)
+	if value.Optional(c, &f.extra) {
+		s.extra(f)
+	}
+	switch {
+	case !c.Reading():
+	case f.phase == held || f.phase == heldFailed:
+		m.blocked.put(f.more().ticket, f)
+	case f.phase == calling:
+		m.calls++
+		m.blocked.put(f.id, f)
+	case waiting:
+		m.blocked.put(f.id, f)
+	}
+}
+
+// list codes the list being run as its number among the node's arms, -1 for the body, or -2 for none.
+func (s *snapshot) list(f *frame) {
+	number := -2
+	if f.list != nil {
+		number = f.list.number
+	}
+	if value.Signed(s.Coder, &number); s.Reading() {
+		for _, l := range append([]*list{f.node.body, f.node.undo, f.node.notify}, f.node.lists...) {
+			if l != nil && l.number == number {
+				f.list = l
+			}
+		}
+	}
+}
+
+func (s *snapshot) outcome(out *outcome) {
+	value.Enum(s.Coder, &out.ending, aborted)
+	s.Value(&out.output)
+	trace.CodeError(s.Coder, &out.err)
+}
+
+func (s *snapshot) timer(f *frame, pointer **timer) {
+	if !value.Optional(s.Coder, pointer) {
+		return
+	}
+	t := *pointer
+	value.Signed(s.Coder, &t.at)
+	value.Signed(s.Coder, &t.length)
+	if value.Signed(s.Coder, &t.order); s.Reading() {
+		t.frame = f
+		heap.Push(&s.machine.timers, t)
+	}
+}
+
+func (s *snapshot) extra(f *frame) {
+	c := s.Coder
+	c.Value(&f.args)
+	c.Object(&f.first)
+	s.outcome(&f.saved)
+	s.timer(f, &f.alarm)
+	for _, n := range []*int{&f.writeMark, &f.started, &f.width, &f.limit, &f.failures} {
+		value.Signed(c, n)
+	}
+	value.Signed(c, &f.delay)
+	value.Signed(c, &f.interval)
+	value.Signed(c, &f.nextStart)
+	value.Signed(c, &f.ticket)
+	value.Unsigned(c, &f.draws)
+	c.Flags(&f.decided, &f.escalated)
+	for draw := range value.Each(c, &f.given) {
+		draw.Code(c)
+	}
+	for item := range value.Each(c, &f.collected) {
+		value.Signed(c, &item.index)
+		c.Value(&item.value)
+	}
+	for notice := range value.Each(c, &f.notices) {
+		c.Value(notice)
+	}
+	if value.Optional(c, &f.wait) {
+		f.wait.Code(c)
+	}
+	for owed := range value.Each(c, &f.gathered) {
+		s.undo(required(c, owed))
+	}
+	for _, threads := range []*[]*thread{&f.live, &f.kept} {
+		seat := 0
+		for t := range value.Each(c, threads) {
+			if c.Reading() {
+				*t = &thread{owner: f, seat: seat}
+			}
+			s.thread(*t)
+			seat++
+		}
+	}
+}

@@ -1,0 +1,119 @@
+package machine
+
+import (
+	"container/heap"
+	"slices"
+	"time"
+
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// never is the longest that a timer runs; it keeps sums of times far from overflow.
+const never = 100 * 365 * 24 * time.Hour
+
+// timer is a frame's deadline or its alarm.
+type timer struct {
+	at, length time.Duration
+	order      int64
+	frame      *frame
+	seat       int
+}
+
+type timerHeap []*timer
+
+func (h timerHeap) Len() int { return len(h) }
+
+func (h timerHeap) Less(i, j int) bool {
+	return h[i].at < h[j].at || h[i].at == h[j].at && h[i].order < h[j].order
+}
+
+func (h timerHeap) Swap(i, j int) {
+	h[i], h[j] = h[j], h[i]
+	h[i].seat, h[j].seat = i, j
+}
+
+func (h *timerHeap) Push(item any) {
+	if t, ok := item.(*timer); ok {
+		t.seat, *h = len(*h), append(*h, t)
+	}
+}
+
+func (h *timerHeap) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
+	return last
+}
+
+func (m *Machine) startTimer(f *frame, length time.Duration) *timer {
+	t := &timer{at: m.now + min(length, never), length: length, order: m.next(), frame: f}
+	heap.Push(&m.timers, t)
+	return t
+}
+
+func (m *Machine) stopTimer(t **timer) {
+	if *t != nil {
+		heap.Remove(&m.timers, (*t).seat)
+		*t = nil
+	}
+}
+
+// limit sets a frame's deadline, if it has a timeout.
+func (m *Machine) limit(f *frame, timeout *flow.Setting[time.Duration]) error {
+	length, err := timeout.Get(m.scopeOf(f))
+	if length > 0 {
+		f.deadline = m.startTimer(f, length)
+	}
+	return err
+}
+
+// Due returns when the next timer fires. The driver applies a [Fire] input then.
+func (m *Machine) Due() (time.Duration, bool) {
+	if len(m.timers) == 0 {
+		return 0, false
+	}
+	return m.timers[0].at, true
+}
+
+// Resting reports whether the run only waits for answers, and for sleeps that end after a time.
+func (m *Machine) Resting(until time.Duration) bool {
+	return !m.finished && !m.Ready() && m.calls == 0 && !m.stepwise && !slices.ContainsFunc(m.timers, func(t *timer) bool {
+		return t != t.frame.deadline && t.frame.phase != approving && t.at <= until
+	})
+}
+
+func (m *Machine) fire(t *timer) {
+	if f := t.frame; t == f.deadline {
+		m.expire(f, "timed out after "+value.FormatDuration(t.length))
+	} else {
+		m.ring(f)
+	}
+}
+
+func (m *Machine) expire(f *frame, message string) {
+	m.stopTimer(&f.deadline)
+	if f.abort != nil {
+		return
+	}
+	f.expired = &trace.Error{Step: f.path(), Kind: trace.KindTimeout, Message: message}
+	if f.id == 0 {
+		f.expired.Step, f.expired.Message = m.busyPath(), "the run "+message
+	}
+	m.interrupt(f.thread, f, f.expired)
+}
+
+// ring ends a sleep, a delay or the time before an approval's next event.
+func (m *Machine) ring(f *frame) {
+	at := f.alarm.at
+	m.stopTimer(&f.alarm)
+	switch f.phase {
+	case sleeping:
+		m.decide(f, outcome{})
+	case approving:
+		m.remindOrEscalate(f, at)
+	case looping:
+		f.nextStart = 0
+	}
+	m.wake(f.thread)
+}

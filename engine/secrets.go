@@ -1,0 +1,208 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/machine"
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// secrecy is what a flow's text tells about its secrets, before any run.
+type secrecy struct {
+	// written knows the secrets that are written in the flow, and the places in the context that are secret.
+	written *value.Masker
+	// inputs are the places of secret inputs, and sources those that an expression copies under a secret key.
+	// What is written there is secret from that moment, before it can reach a log or the journal.
+	inputs, sources []value.Path
+	// quiet has the steps whose log would show such a value before it is known.
+	quiet map[*flow.Def]bool
+	// expected means that a run may get secrets that no key gives away.
+	expected bool
+}
+
+func (p *Program) findSecrecy() *secrecy {
+	s := &secrecy{written: p.plan.Bundle.Secrets(), quiet: map[*flow.Def]bool{}}
+	for _, doc := range p.plan.Bundle.Docs {
+		for _, input := range doc.Inputs {
+			if input.Secret {
+				s.inputs = append(s.inputs, value.Path("").Key(input.Name))
+			}
+		}
+	}
+	places := slices.Clone(s.inputs)
+	for _, step := range p.plan.Steps[1:] {
+		s.findSources(step)
+	}
+	for id, def := range p.plan.Outline.Defs[1:] {
+		step := p.plan.Steps[id+1]
+		if p.plan.Secret(def) {
+			s.quiet[def], s.expected = true, true
+			places = append(places, step.Into)
+			for _, assignment := range step.Set {
+				places = append(places, assignment.Path)
+			}
+		} else if step.Into != "" && slices.ContainsFunc(s.sources, step.Into.Contains) ||
+			step.Into != "" && s.written.At(step.Into, true) == value.Masked {
+			s.quiet[def] = true
+		}
+	}
+	slices.Sort(places)
+	s.written.Paths = slices.DeleteFunc(slices.Compact(places), func(path value.Path) bool { return path == "" })
+	return s
+}
+
+// findSources notes the one place that an expression reads, where its result lands under a secret key.
+func (s *secrecy) findSources(step *flow.Step) {
+	landing := map[*flow.Node]bool{}
+	for _, field := range []string{"set", "with", "env", "http"} {
+		s.markSecret(step.Node.Get(field), false, landing)
+	}
+	for _, site := range step.Sites {
+		if reads := site.Expr.Reads(); len(reads) == 1 && landing[site.Node] {
+			s.sources = append(s.sources, reads[0].Path)
+		}
+	}
+}
+
+// markSecret collects the nodes that lie under a secret key.
+func (s *secrecy) markSecret(node *flow.Node, secret bool, found map[*flow.Node]bool) {
+	if node == nil {
+		return
+	}
+	if secret {
+		found[node] = true
+	}
+	for _, item := range node.Items {
+		s.markSecret(item, secret, found)
+	}
+	for _, pair := range node.Pairs {
+		name := pair.Key.Text
+		s.markSecret(pair.Value, secret || s.written.SecretKey(name[strings.LastIndex(name, ".")+1:]), found)
+	}
+}
+
+// masker returns a new masker that knows what is secret in a context.
+func (s *secrecy) masker(context *value.Object) *value.Masker {
+	m := s.written.Clone()
+	m.Learn(context)
+	s.learnAt(m, "", context)
+	return m
+}
+
+// learnAt learns the inputs and sources within a value that was written at a path.
+func (s *secrecy) learnAt(m *value.Masker, path value.Path, v value.Value) {
+	within := func(place value.Path) value.Value {
+		if !path.Contains(place) {
+			return nil
+		}
+		found, _ := value.Path(strings.TrimPrefix(string(place[len(path):]), ".")).Lookup(v)
+		return found
+	}
+	for _, input := range s.inputs {
+		if m.Add(within(input)); input.Contains(path) {
+			m.Add(v)
+		}
+	}
+	for _, source := range s.sources {
+		if text, ok := within(source).(string); ok {
+			m.Add(text)
+		}
+	}
+}
+
+func (s *secrecy) learn(m *value.Masker, events []trace.Event) {
+	for i := range events {
+		event := &events[i]
+		event.Learn(m)
+		for _, change := range event.Changes {
+			s.learnAt(m, change.Path, change.New)
+		}
+		var data trace.Data
+		if event.Data != nil {
+			data = *event.Data
+		}
+		switch {
+		case event.Type == trace.Started && (event.ID == 0 || event.Role == trace.Body):
+			s.learnAt(m, "", data.Args)
+		case event.Type == trace.Drew:
+			learnDraw(m, data.Draw)
+		case event.Type == trace.Ended && event.Marks&trace.Secret != 0:
+			m.Add(withoutRoutineHeaders(data.Output))
+			for _, change := range event.Changes {
+				if data.Output == nil || data.Output == withoutRoutineHeaders(data.Output) {
+					m.Add(change.New)
+				}
+			}
+		}
+	}
+}
+
+// withoutRoutineHeaders spares the texts that every HTTP response has from being masked wherever they turn up.
+func withoutRoutineHeaders(output value.Value) value.Value {
+	response, _ := output.(*value.Object)
+	found, _ := response.Get("headers")
+	headers, ok := found.(*value.Object)
+	if !ok {
+		return output
+	}
+	for _, name := range []string{"cache-control", "connection", "content-length", "content-type", "date", "server", "vary"} {
+		headers = headers.Without(name)
+	}
+	if headers == found {
+		return output
+	}
+	return response.With("headers", headers)
+}
+
+func learnDraw(m *value.Masker, draw *trace.Draw) {
+	if draw.Function == "secret" || draw.Function == "env" && m.SecretKey(draw.Argument) {
+		m.Add(draw.Value)
+	}
+	m.Learn(draw.Value)
+}
+
+// learnInput finds the secrets in an input, which may reach no event until much later, or never.
+func learnInput(m *value.Masker, input *machine.Input) {
+	learnResult := func(result *machine.Result) {
+		m.Learn(result.Output)
+		for _, write := range result.Writes {
+			m.LearnAt(write.Path, write.Value)
+		}
+	}
+	switch learnResult(&input.Result); {
+	case input.Answer != nil:
+		m.Learn(input.Answer.Payload)
+	case input.Mock != nil:
+		for i := range input.Mock.Results {
+			learnResult(&input.Mock.Results[i])
+		}
+	}
+}
+
+func (r *runner) ownMasker() *value.Masker {
+	if r.masker == nil {
+		r.masker = r.secrecy().written.Clone()
+	}
+	return r.masker
+}
+
+// secrets returns a masker that knows every secret of the run so far.
+func (r *runner) secrets() *value.Masker {
+	m, s := r.ownMasker(), r.secrecy()
+	if r.recording {
+		s.learn(m, r.machine.Events[r.learned:])
+		r.learned = len(r.machine.Events)
+		return m
+	}
+	for _, context := range []*value.Object{r.input, r.machine.Context()} {
+		m.Learn(context)
+		for _, place := range m.Paths {
+			found, _ := place.Lookup(context)
+			m.Add(found)
+		}
+	}
+	return m
+}
