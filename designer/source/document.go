@@ -32,8 +32,15 @@ func YAML() *Format {
 	return &Format{encoding: encoding.Nop, newline: "\n", mapOffset: "  ", listOffset: "  "}
 }
 
-// JSON reports whether the text is JSON.
-func (f *Format) JSON() bool { return f.json }
+// JSON returns the format of a new JSON text.
+func JSON() *Format {
+	f := YAML()
+	f.json, f.foot = true, "\n"
+	return f
+}
+
+// IsJSON reports whether the text is JSON.
+func (f *Format) IsJSON() bool { return f.json }
 
 // Parse reads a YAML or JSON text. One without content is an empty mapping. The caller limits the text's size,
 // nesting and alias expansion.

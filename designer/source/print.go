@@ -34,7 +34,7 @@ func (f *Format) text(root *Node) string {
 		if f.unended && (p.bodyDepth == 0 || p.asWritten(p.last, false) && !strings.HasSuffix(p.last.form.body, "\n")) {
 			p.out = bytes.TrimSuffix(p.out, []byte("\n"))
 		}
-	case root.kind != Map || root.style != 0:
+	case root.kind != Map || root.style != 0 || f.json:
 		p.inline(root, "", f.json, true)
 		p.write(f.foot)
 	}

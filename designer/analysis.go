@@ -1,0 +1,175 @@
+package designer
+
+import (
+	"slices"
+
+	"github.com/ruflo-go/ruflo/designer/source"
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// Checker is what [Analyze] needs from the flow's surroundings.
+type Checker struct {
+	// Parse is like [flow.ParseFile].
+	Parse func(text []byte) (*flow.Doc, error)
+	Load  flow.Loader
+	// Tasks are the registered tasks; nil leaves task names unchecked.
+	Tasks []string
+}
+
+// Analysis is what the checker makes of a snapshot. It is immutable.
+type Analysis struct {
+	Snapshot
+	Bytes []byte
+	// Facts, whose Root is the flow, and Masker are nil if the snapshot has a Fault.
+	Facts  *flow.Analysis
+	Masker *value.Masker
+	// Problems are in the order of the text, and Errors counts those that are not warnings.
+	Problems []Problem
+	Errors   int
+
+	notes map[source.ID]*Notes
+	steps map[*flow.Step]*Notes
+}
+
+// Problem is a problem with the rows of the place that it is shown on.
+type Problem struct {
+	flow.Problem
+	Rows []int
+}
+
+// Notes is what is known of one step, or of the flow's settings.
+type Notes struct {
+	// Step is nil for the settings.
+	Step     *flow.Step
+	Place    *Place
+	Problems []flow.Problem
+	// Inside counts the problems of the steps within.
+	Inside int
+}
+
+// Analyze prints a snapshot, checks that the text reads back as the tree, and runs the checker on it.
+func Analyze(snapshot Snapshot, checker Checker) (*Analysis, error) {
+	text, err := snapshot.Text()
+	if err != nil {
+		return nil, err
+	}
+	a := &Analysis{Snapshot: snapshot, Bytes: text}
+	if snapshot.Fault != nil {
+		return a, nil
+	}
+	doc, err := checker.Parse(text)
+	if doc == nil {
+		return nil, err
+	}
+	a.Facts = flow.Link(doc, checker.Load).Analyze()
+	a.Masker = a.Facts.Secrets()
+	a.locateSteps()
+	a.locateProblems(checker.Tasks)
+	return a, nil
+}
+
+// Doc returns the flow, or nil if the text does not parse.
+func (a *Analysis) Doc() *flow.Doc {
+	if a.Facts == nil {
+		return nil
+	}
+	return a.Facts.Root
+}
+
+func (a *Analysis) locateSteps() {
+	written := map[*flow.Node]*flow.Step{}
+	for step := range a.Doc().All() {
+		written[step.Node] = step
+	}
+	settings := &Notes{Place: Root(a.Root).Child(0)}
+	a.notes, a.steps = map[source.ID]*Notes{a.Root.ID(): settings}, map[*flow.Step]*Notes{nil: settings}
+	Root(a.Root).Walk(func(place *Place) {
+		if step := written[nodeAt(a.Doc().Root, place.Path)]; step != nil {
+			notes := &Notes{Step: step, Place: place}
+			a.notes[place.Node.ID()], a.steps[step] = notes, notes
+		}
+	})
+}
+
+func nodeAt(n *flow.Node, path value.Path) *flow.Node {
+	for path != "" && n != nil {
+		var segment value.Segment
+		switch segment, path = path.Cut(); {
+		case segment.Index < 0:
+			n = n.Get(segment.Key)
+		case segment.Index < len(n.Items):
+			n = n.Items[segment.Index]
+		default:
+			return nil
+		}
+	}
+	return n
+}
+
+// locateProblems puts each problem on its step, and those of a subflow on the step that calls it.
+func (a *Analysis) locateProblems(tasks []string) {
+	callers := map[string]*Notes{}
+	var call func(step *flow.Step, notes *Notes)
+	call = func(step *flow.Step, notes *Notes) {
+		if callee := a.Facts.Callee(step); callee != nil && callers[callee.File] == nil {
+			callers[callee.File] = notes
+			for inner := range callee.All() {
+				call(inner, notes)
+			}
+		}
+	}
+	for step := range a.Doc().All() {
+		call(step, a.steps[step])
+	}
+	for _, problem := range a.Facts.Check(tasks) {
+		notes := a.steps[problem.Step]
+		if problem.File != a.Doc().File {
+			notes, problem.Field, problem.Message = callers[problem.File], "subflow", problem.Error()
+		}
+		if notes == nil {
+			notes = a.steps[nil]
+		}
+		notes.Problems = append(notes.Problems, problem)
+		a.Problems = append(a.Problems, Problem{problem, notes.Place.Rows()})
+		if !problem.Warning {
+			a.Errors++
+		}
+		for step := notes.Step; step != nil && step.Parent != nil; step = step.Parent {
+			a.steps[step.Parent].Inside++
+		}
+	}
+}
+
+// Notes returns what is known of the step, or the settings, that a place belongs to, as of this analysis. It is nil
+// for a step that was added since.
+func (a *Analysis) Notes(place *Place) *Notes { return a.notes[place.Owner().Node.ID()] }
+
+// NotesOf returns the notes of one of the flow's own steps, or nil.
+func (a *Analysis) NotesOf(step *flow.Step) *Notes { return a.steps[step] }
+
+// Alone parses one step without the steps inside it, which takes no longer in a large flow than in a small one.
+// It returns the step, or nil if it is none, and a masker that knows the secrets written in it.
+func Alone(place *Place) (*flow.Step, *value.Masker) {
+	step := place.Node
+	for _, part := range place.parts() {
+		step = step.Update(pathOf(part.keys), func(steps *source.Node) *source.Node {
+			if part.shape != many || steps == nil {
+				return nil
+			}
+			empty := source.Item(source.NewMap())
+			if part.slot == flow.SlotBranch {
+				empty = source.Item(source.NewList())
+			}
+			return source.NewList(slices.Repeat([]*source.Entry{empty}, listedLen(steps))...)
+		})
+	}
+	if KindOf(step) != place.Kind {
+		step = step.With(string(place.Kind), source.NewList())
+	}
+	doc, _ := flow.ParseFile("step.json", []byte(`{"steps": [`+inlineText(step)+"]}"))
+	if doc == nil || len(doc.Steps) == 0 {
+		return nil, nil
+	}
+	return doc.Steps[0], linkAlone(doc).Secrets()
+}

@@ -1,0 +1,301 @@
+package designer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ruflo-go/ruflo/designer/source"
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// Field is one thing to fill in, in a form: a key, perhaps inside another, that holds no steps.
+type Field struct {
+	flow.Field
+	// Name is the dotted key, as problems give it, and Label is that without the step's kind: "http.url", "url".
+	Name, Label string
+	// Needs is the Name of the field without which this one means nothing, or "".
+	Needs string
+
+	keys   []string
+	fields []flow.Field
+}
+
+func describe(fields []flow.Field, key string) flow.Field {
+	if i := slices.IndexFunc(fields, func(field flow.Field) bool { return field.Key == key }); i >= 0 {
+		return fields[i]
+	}
+	return flow.Field{}
+}
+
+// described returns the keys of the place's Subject, in the order that reads best: the short ones come before the
+// steps inside.
+func (p *Place) described() []flow.Field {
+	switch {
+	case p.Role == Top, p.Role == Settings:
+		return flow.FlowFields()
+	case p.Role == Input:
+		input := describe(flow.FlowFields(), "inputs")
+		return []flow.Field{{Key: p.Name, Type: flow.TypeObject, Required: true, Fields: input.Fields, Short: input.Short}}
+	case p.Role == Arm && p.List.Slot == flow.SlotCase:
+		return flow.Switch.Info().Fields[0].Fields
+	case p.Role != Step:
+		return nil
+	}
+	own, common := p.Kind.Info().Fields, flow.CommonFields()
+	inner, undo := slices.IndexFunc(own, holdsSteps), slices.IndexFunc(common, holdsSteps)
+	if inner < 0 {
+		inner = len(own)
+	}
+	const naming = 2
+	return slices.Concat(common[:naming], own[:inner], common[naming:undo], own[inner:], common[undo:])
+}
+
+// Subject returns the mapping that the place's Fields are read from and written to.
+func (p *Place) Subject() *source.Node {
+	if p.Role == Input {
+		return p.inputs()
+	}
+	return p.Node
+}
+
+// Holding returns the edit that gives the place another Subject.
+func (p *Place) Holding(subject *source.Node) Edit {
+	if p.Role == Input {
+		return Edit{p.root().Set(inputsPath, subject), p.Rows()}
+	}
+	return Edit{p.root().Set(p.Path, subject), p.Rows()}
+}
+
+// Fields lists what can be filled in at a place, the step's own kind before what any step has.
+func (p *Place) Fields() []Field {
+	described := p.described()
+	order := described
+	if p.Role == Step {
+		common := flow.CommonFields()
+		order = slices.Concat(common[:1], p.Kind.Info().Fields, common[2:], common[1:2])
+	}
+	var fields []Field
+	var add func(field flow.Field, keys []string, needs string)
+	add = func(field flow.Field, keys []string, needs string) {
+		keys = append(slices.Clip(keys), field.Key)
+		if holdsSteps(field) || field.Type == flow.TypeInputs || field.Type == flow.TypeTrue {
+			return
+		}
+		name := strings.Join(keys, ".")
+		if field.Type != flow.TypeObject {
+			label := name
+			if len(keys) > 1 && (keys[0] == string(p.Kind) || p.Role == Input) {
+				label = strings.Join(keys[1:], ".")
+			}
+			flat := Field{field, name, label, needs, keys, described}
+			flat.Required = field.Required && len(field.Fields) == 0
+			fields = append(fields, flat)
+		}
+		for i, inner := range field.Fields {
+			inner.Required = inner.Required && field.Required && field.Type == flow.TypeObject
+			if add(inner, keys, needs); i == 0 && !field.Required {
+				needs = name + "." + inner.Key
+			}
+		}
+	}
+	for _, field := range order {
+		add(field, nil, "")
+	}
+	return fields
+}
+
+// Read returns the field's value in a subject, or nil.
+func (f Field) Read(subject *source.Node) *source.Node {
+	n, fields, short := subject, f.fields, ""
+	for _, key := range f.keys {
+		if key != short || n.Collection() {
+			n = n.Get(key)
+		}
+		field := describe(fields, key)
+		fields, short = field.Fields, field.Short
+	}
+	if len(f.Fields) > 0 && n.Collection() {
+		return nil
+	}
+	return n
+}
+
+// Write returns the subject with the field set, or without it if v is nil.
+func (f Field) Write(subject, v *source.Node) *source.Node {
+	return write(subject, f.fields, f.keys, v)
+}
+
+// write sets a key where its description puts it among the others. A short form, such as retry: 3, stays short
+// for as long as it can.
+func write(n *source.Node, fields []flow.Field, keys []string, v *source.Node) *source.Node {
+	at := slices.IndexFunc(fields, func(field flow.Field) bool { return field.Key == keys[0] })
+	field := fields[at]
+	if len(keys) > 1 {
+		inner := n.Get(field.Key)
+		short := inner.Kind() != source.Null && !inner.Collection() && field.Short != ""
+		if short {
+			inner = source.NewMap(source.Pair(field.Short, inner))
+		}
+		if v = write(inner, field.Fields, keys[1:], v); v == inner {
+			return n
+		}
+		if (short || inner == nil && !field.Required) && v.Len() == 1 && v.Get(field.Short) != nil {
+			v = v.Get(field.Short)
+		} else if v.Len() == 0 && !field.Required {
+			v = nil
+		}
+	}
+	if v == nil && flow.Kind(field.Key).Info().Kind != "" && field.Required {
+		v = NewStep(flow.Kind(field.Key)).Get(field.Key)
+	}
+	return n.WithBefore(field.Key, v, func(key string) bool { return describe(fields[at+1:], key).Key != "" })
+}
+
+// Keyed reports whether the field is edited as [Rows] of keys and values.
+func (f Field) Keyed() bool {
+	switch f.Type {
+	case flow.TypeMap, flow.TypeTextMap, flow.TypeAssignments:
+		return true
+	case flow.TypeValue, flow.TypeData:
+		return f.Key != "code" && f.Key != "default"
+	}
+	return false
+}
+
+// Bare reports whether the field is an expression without ${{ }}.
+func (f Field) Bare() bool { return f.Type == flow.TypeCondition || f.Type == flow.TypeList }
+
+// Interpolated reports whether the field takes ${{ }}.
+func (f Field) Interpolated() bool {
+	switch f.Type {
+	case flow.TypeText, flow.TypeData, flow.TypePath, flow.TypePaths, flow.TypeBoolean, flow.TypeChoice:
+		return false
+	}
+	return !f.Bare() && f.Key != "public"
+}
+
+func (f Field) listed() bool { return f.Type == flow.TypeNames || f.Type == flow.TypePaths }
+
+func (f Field) typed() bool { return f.Type == flow.TypeValue || f.Type == flow.TypeData }
+
+// Text returns a value of a field that is not Keyed, as it is typed.
+func (f Field) Text(v *source.Node) string {
+	switch {
+	case v == nil:
+		return ""
+	case f.listed():
+		var names []string
+		for _, item := range listed(v) {
+			name := item.Value.Text()
+			if item.Value.Collection() || len(splitNames(name)) != 1 {
+				name = inlineText(item.Value)
+			}
+			names = append(names, name)
+		}
+		return strings.Join(names, ", ")
+	case f.typed(), v.Collection():
+		return ValueText(v)
+	}
+	return v.Text()
+}
+
+// Parse is the reverse of Text. An empty text gives nil. Old is the value that the new one replaces.
+func (f Field) Parse(text string, old *source.Node) *source.Node {
+	if f.Interpolated() {
+		text = CloseBraces(text)
+	}
+	line, several := strings.TrimSpace(text), strings.Contains(strings.TrimSpace(text), "\n")
+	switch {
+	case line == "", f.Type == flow.TypeBoolean && line == f.Default:
+		return nil
+	case f.listed():
+		var items []*source.Entry
+		for _, name := range splitNames(line) {
+			item := source.NewString(name)
+			if name[0] == '"' {
+				item = ParseValue(name)
+			}
+			items = append(items, source.Item(item))
+		}
+		if len(items) == 1 && old.Kind() != source.List {
+			return items[0].Value
+		}
+		return sameItems(old, items)
+	case f.typed(), old.Collection() && strings.ContainsAny(line[:1], "[{"):
+		return ParseValue(line)
+	case several:
+		return source.NewString(text)
+	case source.NewScalar(line).Kind() == source.Null:
+	case f.Type != flow.TypeText && f.Type != flow.TypeTemplate && f.Type != flow.TypeScript:
+		return source.NewScalar(line)
+	}
+	if f.Type == flow.TypeTemplate {
+		return source.NewString(strings.Trim(text, "\n"))
+	}
+	return source.NewString(line)
+}
+
+// sameItems returns a list of items, which keeps the layout of old and the comments on those that it had.
+func sameItems(old *source.Node, items []*source.Entry) *source.Node {
+	if old.Kind() != source.List {
+		return source.NewList(items...).Inline()
+	}
+	list := old
+	for i, item := range items {
+		same := func(e *source.Entry) bool { return e.Value.Text() == item.Value.Text() }
+		kept := slices.IndexFunc(list.Entries()[i:], same)
+		if kept < 0 {
+			list = list.Insert(i, item)
+		}
+		for ; kept > 0; kept-- {
+			list = list.Swap(i + kept - 1)
+		}
+	}
+	for list.Len() > len(items) {
+		list = list.Remove(list.Len() - 1)
+	}
+	return list
+}
+
+// splitNames cuts a text at the commas that are outside quotes, brackets and braces.
+func splitNames(text string) []string {
+	var names []string
+	for text != "" {
+		end := indexOutside(text, func(rest string) bool { return rest[0] == ',' })
+		if name := strings.TrimSpace(text[:end]); name != "" {
+			names = append(names, name)
+		}
+		text = text[min(end+1, len(text)):]
+	}
+	return names
+}
+
+// indexOutside returns the first offset outside double quotes and brackets where found holds, or the text's length.
+func indexOutside(text string, found func(rest string) bool) int {
+	depth, quoted := 0, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case quoted && c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case depth <= 0 && found(text[i:]):
+			return i
+		case c == '[' || c == '{':
+			depth++
+		case c == ']' || c == '}':
+			depth--
+		}
+	}
+	return len(text)
+}
+
+// NewInput declares one more input, of any type.
+func (p *Place) NewInput(name string) Edit {
+	inputs := p.inputs().With(name, source.NewMap().Inline())
+	return Edit{Root(p.root()).write([]string{string(inputsPath)}, inputs), []int{0, inputs.Len() - 1}}
+}
+
+func keyPath(key string) value.Path { return value.Path("").Key(key) }

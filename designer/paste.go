@@ -1,0 +1,93 @@
+package designer
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ruflo-go/ruflo/designer/source"
+	"github.com/ruflo-go/ruflo/engine/flow"
+)
+
+// Names is a set of step names.
+type Names map[string]bool
+
+// NamesIn returns the names that are written in a flow.
+func NamesIn(root *source.Node) Names {
+	names := Names{}
+	Root(root).Walk(func(step *Place) { names[step.Node.Get("name").Text()] = true })
+	return names
+}
+
+// Claim returns name, or name-2, name-3 and so on if it is taken, and adds that to the set.
+func (n Names) Claim(name string) string {
+	base, number := name, 1
+	if i := strings.LastIndexByte(name, '-'); i > 0 {
+		if ending, err := strconv.ParseUint(name[i+1:], 10, 16); err == nil && name[i+1] != '0' {
+			base, number = name[:i], int(ending)
+		}
+	}
+	for n[name] {
+		number++
+		name = base + "-" + strconv.Itoa(number)
+	}
+	n[name] = true
+	return name
+}
+
+// flowOf returns a flow that is nothing but these steps.
+func flowOf(steps []*source.Entry) *source.Node {
+	return source.NewMap(source.Pair("steps", source.NewList().Insert(0, steps...)))
+}
+
+func copies(steps []*source.Entry) []*source.Entry {
+	steps = slices.Clone(steps)
+	for i, step := range steps {
+		steps[i] = step.Copy()
+	}
+	return steps
+}
+
+// Paste inserts copies of steps from any flow, and renames those whose names are taken.
+func (l *List) Paste(at int, steps []*source.Entry) Edit {
+	taken, pasted := NamesIn(l.Owner.root()), flowOf(copies(steps))
+	Root(pasted).Walk(func(step *Place) {
+		if name := step.Node.Get("name").Text(); name != "" {
+			if unique := taken.Claim(name); unique != name {
+				pasted = pasted.Set(step.Path.Key("name"), source.NewString(unique))
+			}
+		}
+	})
+	return l.Insert(at, pasted.Get("steps").Entries()...)
+}
+
+// StepsText returns steps as a YAML list, with their comments, for a clipboard or an editor.
+func StepsText(steps []*source.Entry) ([]byte, error) {
+	list, _ := source.Settle(flowOf(copies(steps)).Get("steps"))
+	return source.YAML().Verified(list)
+}
+
+// ParseSteps reads one step, a list of steps or the steps of a whole flow, as YAML or JSON.
+func ParseSteps(file string, text []byte) ([]*source.Entry, error) {
+	root, _, err := parseTree(file, text)
+	if err != nil {
+		return nil, err
+	}
+	if root.Get("steps") != nil && !slices.ContainsFunc(root.Entries(), func(e *source.Entry) bool { return describe(flow.FlowFields(), e.Key).Key == "" }) {
+		root = root.Get("steps")
+	}
+	steps := listed(root)
+	if len(steps) == 0 || slices.ContainsFunc(steps, func(step *source.Entry) bool { return step.Value.Kind() != source.Map || step.Value.Len() == 0 }) {
+		return nil, errors.New("the text is neither a step, such as {log: hello}, nor a list of steps")
+	}
+	return steps, nil
+}
+
+// parseTree reads a text within the limits of a flow. Its error is [flow.Problems], or [source.ErrLayout].
+func parseTree(file string, text []byte) (*source.Node, *source.Format, error) {
+	if tree, err := flow.ParseTree(file, text); tree == nil {
+		return nil, nil, err
+	}
+	return source.Parse(text)
+}

@@ -1,0 +1,141 @@
+package designer
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ruflo-go/ruflo/designer/source"
+	"github.com/ruflo-go/ruflo/engine/expr"
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// placeholder stands in for what an expression takes from outside, so that a preview reads no environment variable.
+func placeholder(function, argument string) (value.Value, error) {
+	switch function {
+	case "now":
+		return time.Now().Format(time.RFC3339Nano), nil
+	case "secret":
+		return value.Masked, nil
+	case "env":
+		return "$" + argument, nil
+	}
+	return "‹" + function + "›", nil
+}
+
+// Preview is what a text gives in a [Scope].
+type Preview struct {
+	// Value is masked.
+	Value value.Value
+	// Unknown names a key that the text reads and the sample has no value for.
+	Unknown string
+	Err     error
+}
+
+// Preview evaluates the text of a field, or of one of its rows. Earlier are the rows above it in a set step, whose
+// writes it sees. It returns nil where there is nothing to evaluate.
+func (s *Scope) Preview(field Field, text string, earlier []Row) *Preview {
+	context := value.NewDraft(s.Context, len(earlier))
+	for _, row := range earlier {
+		keys, _ := field.cutRow(row.Text)
+		if p := s.preview(field, row.Text, context.Freeze()); p != nil && p.Err == nil && p.Unknown == "" && keys != nil {
+			if path, err := value.ParsePath(keys[0]); err == nil {
+				_ = context.Write(value.Write{Path: path, Value: p.Value}, nil) // A write that fails is one key less to preview.
+			}
+		}
+	}
+	return s.preview(field, text, context.Freeze())
+}
+
+func (s *Scope) preview(field Field, text string, context *value.Object) *Preview {
+	if field.Keyed() {
+		_, text = field.cutRow(text)
+	}
+	var template *expr.Template
+	var err error
+	switch text = CloseBraces(text); {
+	case strings.TrimSpace(text) == "":
+		return nil
+	case field.Bare():
+		var e *expr.Expr
+		if e, err = expr.Compile(text); err == nil {
+			template = expr.Of(e)
+		}
+	case field.Keyed() || field.typed():
+		template, err = templateOf(ParseValue(text), field.Interpolated())
+	case field.Interpolated() && strings.Contains(text, "${{"):
+		template, err = expr.Text(text)
+	default:
+		return nil
+	}
+	if err != nil {
+		return &Preview{Err: plain(err)}
+	}
+	v, err := template.Eval(expr.Over(placeholder, context))
+	if err != nil {
+		return &Preview{Unknown: unknown(template, context), Err: plain(err)}
+	}
+	if _, ok := v.(bool); !ok && field.Type == flow.TypeCondition {
+		return &Preview{Err: errors.New("a condition must be true or false, and this is of type " + value.TypeName(v))}
+	}
+	return &Preview{Value: s.masker.Value(v)}
+}
+
+func plain(err error) error {
+	if inner, ok := errors.AsType[*expr.Error](err); ok {
+		return errors.New(inner.Message)
+	}
+	return err
+}
+
+func unknown(template *expr.Template, context *value.Object) string {
+	for _, e := range template.Exprs() {
+		for _, read := range e.Reads() {
+			if _, known := context.Get(read.Path.Root()); !known && !read.Guarded {
+				return read.Path.Root()
+			}
+		}
+	}
+	return ""
+}
+
+func templateOf(n *source.Node, interpolated bool) (*expr.Template, error) {
+	if n.Kind() == source.String && interpolated {
+		return expr.Text(n.Text())
+	}
+	if !n.Collection() {
+		return expr.Const(n.Value()), nil
+	}
+	var keys []string
+	var parts []*expr.Template
+	for _, entry := range n.Entries() {
+		part, err := templateOf(entry.Value, interpolated)
+		if err != nil {
+			return nil, err
+		}
+		keys, parts = append(keys, entry.Key), append(parts, part)
+	}
+	if n.Kind() == source.List {
+		return expr.List(parts...), nil
+	}
+	return expr.Object(keys, parts), nil
+}
+
+// LooksComputed reports whether a literal text would be a sound expression over the keys here, and so was probably
+// meant as one.
+func (s *Scope) LooksComputed(text string) bool {
+	e, err := expr.Compile(text)
+	if err != nil || strings.Contains(text, "${{") || len(e.Reads()) == 0 && len(e.Draws()) == 0 {
+		return false
+	}
+	for _, read := range e.Reads() {
+		_, sampled := s.Context.Get(read.Path.Root())
+		_, known := slices.BinarySearchFunc(s.Keys, read.Path.Root(), func(key flow.Key, name string) int { return strings.Compare(key.Name, name) })
+		if !sampled && !known {
+			return false
+		}
+	}
+	return true
+}

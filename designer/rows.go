@@ -1,0 +1,257 @@
+package designer
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ruflo-go/ruflo/designer/source"
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// ValueText returns a value on one line, as [ParseValue] reads it. A text needs quotes only if it looks like
+// something else.
+func ValueText(v *source.Node) string {
+	if text := v.Text(); v.Kind() == source.String && value.PrintableLine(text) == text && source.Equal(ParseValue(text), v) {
+		return text
+	}
+	return inlineText(v)
+}
+
+func inlineText(v *source.Node) string {
+	var parts []string
+	for _, entry := range v.Entries() {
+		if v.Kind() == source.Map {
+			parts = append(parts, value.JSON(entry.Key)+": "+inlineText(entry.Value))
+		} else {
+			parts = append(parts, inlineText(entry.Value))
+		}
+	}
+	switch v.Kind() {
+	case source.Map:
+		return "{" + strings.Join(parts, ", ") + "}"
+	case source.List:
+		return "[" + strings.Join(parts, ", ") + "]"
+	case source.Number:
+		return v.Text()
+	}
+	return value.JSON(v.Value())
+}
+
+// ParseValue reads what someone typed for a value: a number, true, false, null, "a text in quotes", [a list] or
+// {a: mapping}. Anything else is text.
+func ParseValue(text string) *source.Node {
+	text = strings.TrimSpace(text)
+	if text == "" {
+		return source.NewString("")
+	}
+	if i := strings.IndexByte(`"[{`, text[0]); i >= 0 && text[len(text)-1] == `"]}`[i] {
+		if root, _, err := parseTree("value", []byte("["+text+"]")); err == nil && root.Len() == 1 {
+			if v := root.Index(0); v.Collection() {
+				return respelled(v).Inline()
+			} else if v.Kind() == source.String {
+				return respelled(v)
+			}
+		}
+	}
+	return source.NewScalar(text)
+}
+
+// respelled returns the same data, to be written in the habits of the flow that it goes into.
+func respelled(n *source.Node) *source.Node {
+	var entries []*source.Entry
+	for _, entry := range n.Entries() {
+		entries = append(entries, source.Pair(entry.Key, respelled(entry.Value)))
+	}
+	switch n.Kind() {
+	case source.Map:
+		return source.NewMap(entries...)
+	case source.List:
+		return source.NewList(entries...)
+	case source.String:
+		return source.NewString(n.Text())
+	}
+	return source.NewScalar(n.Text())
+}
+
+// Row is one line of a Keyed field: "key = value", or a value alone that stands for the whole field.
+type Row struct {
+	Text string
+	// was is the text that the row began with, and keys is where its value was.
+	was  string
+	keys []string
+}
+
+// Rows returns the lines of a Keyed field's value. Where keys can nest, they are joined by dots.
+func (f Field) Rows(v *source.Node) []Row {
+	if v == nil || v.Len() == 0 && f.Required {
+		return nil
+	}
+	if v.Kind() != source.Map || v.Len() == 0 {
+		text := ValueText(v)
+		if keys, _ := f.cutRow(text); keys != nil {
+			text = inlineText(v)
+		}
+		return []Row{{text, text, nil}}
+	}
+	var rows []Row
+	var add func(n *source.Node, keys []string)
+	add = func(n *source.Node, keys []string) {
+		for _, entry := range n.Entries() {
+			keys := append(slices.Clip(keys), entry.Key)
+			if f.nests() && entry.Value.Kind() == source.Map && entry.Value.Len() > 0 {
+				add(entry.Value, keys)
+				continue
+			}
+			key := string(pathOf(keys))
+			if !f.nests() {
+				key = entry.Key
+			}
+			if back, _ := f.cutRow(key + " = 0"); !slices.Equal(back, keys) {
+				key = value.JSON(entry.Key)
+			}
+			text := key + " = " + ValueText(entry.Value)
+			rows = append(rows, Row{text, text, keys})
+		}
+	}
+	add(v, nil)
+	return rows
+}
+
+func (f Field) nests() bool { return f.Type != flow.TypeTextMap && f.Type != flow.TypeAssignments }
+
+func pathOf(keys []string) value.Path {
+	var path value.Path
+	for _, key := range keys {
+		path = path.Key(key)
+	}
+	return path
+}
+
+// cutRow returns the keys of a row, or nil if it has none, and the text of its value.
+func (f Field) cutRow(text string) (keys []string, rest string) {
+	end := indexOutside(text, func(rest string) bool { return rest[0] == '=' || strings.HasPrefix(rest, ": ") })
+	key := strings.TrimSpace(text[:end])
+	if end == len(text) || key == "" || key[0] == '{' || strings.Contains(key, "${{") {
+		return nil, text
+	}
+	rest = strings.TrimLeft(text[end+1:], " ")
+	if quoted := ParseValue(key); key[0] == '"' && quoted.Text() != key {
+		return []string{quoted.Text()}, rest
+	}
+	if !f.nests() {
+		return []string{key}, rest
+	}
+	path, err := value.ParsePath(key)
+	if err != nil || strings.ContainsAny(strings.Split(key, `"`)[0], " /?") {
+		return nil, text
+	}
+	for path != "" {
+		var segment value.Segment
+		if segment, path = path.Cut(); segment.Index >= 0 {
+			return nil, text
+		}
+		keys = append(keys, segment.Key)
+	}
+	return keys, rest
+}
+
+// RowValue returns the text of a row's value, and whether a key comes before it.
+func (f Field) RowValue(text string) (rest string, keyed bool) {
+	keys, rest := f.cutRow(text)
+	return rest, keys != nil
+}
+
+// CheckRow says what is wrong with one of the rows.
+func (f Field) CheckRow(rows []Row, i int) error {
+	keys, rest := f.cutRow(rows[i].Text)
+	if strings.TrimSpace(rows[i].Text) == "" {
+		return nil
+	}
+	for j, row := range rows {
+		if j == i || strings.TrimSpace(row.Text) == "" {
+			continue
+		}
+		other, _ := f.cutRow(row.Text)
+		if keys == nil {
+			return errors.New("write key = value; a value without a key must be the only row")
+		}
+		if shared := min(len(keys), len(other)); j < i && other != nil && slices.Equal(keys[:shared], other[:shared]) {
+			return fmt.Errorf("%s is already set above", strings.Join(keys[:shared], "."))
+		}
+	}
+	whole := f.typed() || f.Type != flow.TypeAssignments && (strings.HasPrefix(rest, "${{") || ParseValue(rest).Kind() == source.Map)
+	if keys == nil && !whole && rows[i].Text != rows[i].was {
+		return errors.New("write key = value")
+	}
+	return nil
+}
+
+// FromRows returns the value that rows, which have passed CheckRow, give in the place of old; nil if they are
+// empty. Entries whose rows are as they were stay as they are written. An emptied row must still be among them.
+func (f Field) FromRows(old *source.Node, rows []Row) *source.Node {
+	if !slices.ContainsFunc(rows, func(row Row) bool { return row.Text != row.was }) {
+		return old
+	}
+	v := old
+	type setting struct {
+		keys []string
+		to   *source.Node
+	}
+	var settings []setting
+	for _, row := range rows {
+		keys, rest := f.cutRow(row.Text)
+		if f.Interpolated() {
+			rest = CloseBraces(rest)
+		}
+		to, blank := ParseValue(rest), strings.TrimSpace(row.Text) == ""
+		if _, before := f.cutRow(row.was); row.keys != nil && before == rest {
+			to = old.At(pathOf(row.keys))
+		}
+		if !blank && keys == nil {
+			return to
+		}
+		if !blank {
+			settings = append(settings, setting{keys, to})
+		}
+		if row.keys != nil && !slices.Equal(keys, row.keys) {
+			v = rekeyed(v, row.keys, keys)
+		}
+	}
+	if len(settings) == 0 {
+		return nil
+	}
+	for i, s := range settings {
+		v = v.Update(pathOf(s.keys[:len(s.keys)-1]), func(parent *source.Node) *source.Node {
+			last := len(s.keys) - 1
+			if parent.Get(s.keys[last]) == nil && last > 0 {
+				return parent.With(s.keys[last], s.to)
+			}
+			return parent.WithBefore(s.keys[last], s.to, func(key string) bool {
+				return slices.ContainsFunc(settings[i+1:], func(later setting) bool { return later.keys[0] == key })
+			})
+		})
+	}
+	return v
+}
+
+// rekeyed renames an entry where it stands if it can, and otherwise removes it, with the mappings that this empties.
+func rekeyed(n *source.Node, from, to []string) *source.Node {
+	if len(from) == 1 {
+		at := slices.IndexFunc(n.Entries(), func(e *source.Entry) bool { return e.Key == from[0] })
+		if len(to) == 1 && n.Get(to[0]) == nil && at >= 0 {
+			return n.Rename(at, to[0])
+		}
+		return n.With(from[0], nil)
+	}
+	if len(to) == 0 || to[0] != from[0] {
+		to = from[:1]
+	}
+	inner := rekeyed(n.Get(from[0]), from[1:], to[1:])
+	if inner.Len() == 0 {
+		inner = nil
+	}
+	return n.With(from[0], inner)
+}

@@ -1,0 +1,191 @@
+package designer
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/ruflo-go/ruflo/engine/expr"
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// Sample is where previews get their values: a run, or else an input.
+type Sample struct {
+	// Run must be masked already. Only one goroutine at a time may make a [Scope] from it.
+	Run *trace.Trace
+	// Input, which may be nil, is laid over the defaults of the declared inputs.
+	Input *value.Object
+}
+
+// Scope is what an expression at some step can read.
+type Scope struct {
+	// Keys are sorted by name. Open means that there may be others.
+	Keys []flow.Key
+	Open bool
+	// Context has the values that are known, masked, with the loop variables among them.
+	Context *value.Object
+
+	// paths are the deeper paths that the flow writes, and what the outputs of its steps hold, sorted.
+	paths  []value.Path
+	masker *value.Masker
+}
+
+// Scope returns what a field of a step can read; see [flow.Analysis.Keys] for both.
+func (a *Analysis) Scope(step *flow.Step, field string, sample Sample) *Scope {
+	scope := &Scope{masker: a.Masker}
+	scope.Keys, scope.Open = a.Facts.Keys(step, field)
+	paths := map[value.Path]bool{}
+	add := func(path value.Path, members ...string) {
+		paths[path] = true
+		for _, member := range members {
+			paths[path.Key(member)] = true
+		}
+	}
+	add("lastError", "step", "kind", "message", "code", "status", "votes")
+	for other := range a.Doc().All() {
+		for _, write := range other.Writes() {
+			add(write.Path)
+		}
+		switch {
+		case other.Into == "":
+		case other.Kind == flow.HTTP:
+			add(other.Into, "status", "headers", "body")
+		case other.Kind == flow.Approval:
+			add(other.Into, "outcome", "approved_by", "votes")
+		case other.Kind == flow.Run && other.Node.Get("parse") == nil:
+			add(other.Into, "stdout", "stderr", "code")
+		}
+		if len(other.Notify) > 0 {
+			add("notice", "event", "to", "cc", "message", "run", "step")
+		}
+	}
+	scope.paths = slices.Sorted(maps.Keys(paths))
+	scope.Context = a.Masker.Context(a.context(step, field, sample))
+	return scope
+}
+
+// context returns the values that a step saw in the sample's run. For a step that was not in it, or without a run,
+// it follows the set steps that come before from the sample's input.
+func (a *Analysis) context(step *flow.Step, field string, sample Sample) *value.Object {
+	r := &rehearsal{target: step, context: value.Empty}
+	if run := sample.Run; run != nil && run.Root != nil {
+		if seen := Recorded(run, step); seen != nil && field != "collect" {
+			return over(run.Before(seen), seen.Variables())
+		}
+		r.context = run.Input()
+		r.recorded = run.Context()
+	}
+	r.context = over(r.context, sample.Input)
+	for _, input := range a.Doc().Inputs {
+		if _, given := r.context.Get(input.Name); input.HasDefault && !given {
+			r.context = r.context.With(input.Name, input.Default)
+		}
+	}
+	if r.steps(a.Doc().Steps); field == "collect" && step != nil {
+		r.target, r.arrived = nil, false
+		r.step(step)
+	}
+	return over(r.recorded, r.context)
+}
+
+// Recorded returns the last time that a step of the flow itself started in a run, or nil.
+func Recorded(run *trace.Trace, step *flow.Step) *trace.Step {
+	if step == nil {
+		return nil
+	}
+	pattern, err := run.Outline.Pattern(step.Name)
+	if err != nil {
+		return nil
+	}
+	var last *trace.Step
+	for seen := range run.Find(pattern) {
+		if last == nil || seen.Status != trace.Skipped {
+			last = seen
+		}
+	}
+	return last
+}
+
+// over returns base with the keys of top laid over it. Either may be nil.
+func over(base, top *value.Object) *value.Object {
+	if base == nil {
+		base = value.Empty
+	}
+	for key, v := range top.All() {
+		base = base.With(key, v)
+	}
+	return base
+}
+
+// rehearsal works out what can be known of the context at a step without running anything: it makes the writes of
+// set steps, takes the branches that it can decide, and goes once through each loop.
+type rehearsal struct {
+	target  *flow.Step
+	arrived bool
+	// recorded stands in for what the steps with effects wrote.
+	context, recorded *value.Object
+}
+
+func (r *rehearsal) env() expr.Env { return expr.Over(placeholder, r.context, r.recorded) }
+
+// excluded reports whether a condition is known to be the opposite of wanted.
+func (r *rehearsal) excluded(condition *expr.Expr, wanted bool) bool {
+	if condition == nil {
+		return false
+	}
+	holds, err := condition.Bool(r.env())
+	return err == nil && holds != wanted
+}
+
+// leadsOn reports whether the target is one of these steps or inside one.
+func (r *rehearsal) leadsOn(steps ...*flow.Step) bool {
+	for step := r.target; step != nil; step = step.Parent {
+		if slices.Contains(steps, step) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *rehearsal) steps(steps []*flow.Step) {
+	for _, step := range steps {
+		if r.arrived = r.arrived || step == r.target; r.arrived {
+			return
+		}
+		if r.leadsOn(step) || !r.excluded(step.When, true) && !r.excluded(step.Unless, false) {
+			r.step(step)
+		}
+	}
+}
+
+func (r *rehearsal) step(step *flow.Step) {
+	for _, assignment := range step.Set {
+		draft := value.NewDraft(r.context, 1)
+		if v, err := assignment.Value.Eval(r.env()); err == nil && draft.Write(value.Write{Path: assignment.Path, Value: v}, nil) == nil {
+			r.context = draft.Freeze()
+		}
+	}
+	if step.Kind == flow.Foreach && step.Expr != nil {
+		items, _ := step.Expr.Eval(r.env())
+		if list, ok := items.(*value.List); ok && list.Len() > 0 {
+			r.context = r.context.With(step.As, list.At(0)).With(step.IndexAs, int64(0))
+		}
+	}
+	choice, decided := step.Kind == flow.If || step.Kind == flow.Switch, false
+	for _, list := range step.Slots() {
+		condition := step.Expr
+		if list.Slot == flow.SlotCase {
+			condition = step.Cases[list.Index].When
+		}
+		switch {
+		case r.leadsOn(list.Steps...):
+		case list.Slot == flow.SlotUndo, list.Slot == flow.SlotCatch, list.Slot == flow.SlotNotify:
+			continue
+		case choice && (decided || r.leadsOn(step) || list.Slot != flow.SlotElse && r.excluded(condition, true)):
+			continue
+		}
+		decided = true
+		r.steps(list.Steps)
+	}
+}
