@@ -1,0 +1,114 @@
+// Package build writes flows in Go. It prints what it is given as a document and parses that, so a built flow is
+// checked, stored, exported and debugged like any other.
+//
+// Flows and steps are immutable values: each method returns a changed copy, so a step can serve as a pattern for
+// others. Their names follow the keys of the language. A string is a template, as in a document; wrap data from
+// outside in [Literal].
+package build
+
+import (
+	"errors"
+	"time"
+
+	"github.com/ruflo-go/ruflo/engine"
+	"github.com/ruflo-go/ruflo/engine/flow"
+)
+
+// Flow is a flow being built.
+type Flow struct {
+	name   string
+	fields mapping
+}
+
+// New starts a flow. Its Go tasks and functions are registered as "NAME.theirs".
+func New(name string) Flow { return Flow{name, mapping{{"name", name}}} }
+
+func (f Flow) with(v any, path ...string) Flow { return Flow{f.name, f.fields.with(v, path...)} }
+
+// Describe says what the flow is for.
+func (f Flow) Describe(description string) Flow { return f.with(description, "description") }
+
+// Input declares an input. With a zero Type it takes any value, and with a nil Default it is required unless Optional.
+type Input struct {
+	Type, Description string
+	Default           any
+	Optional, Secret  bool
+}
+
+// Input declares one input. A flow that declares any refuses all others.
+func (f Flow) Input(name string, input Input) Flow {
+	spec := present(mapping{{"type", input.Type}, {"description", input.Description}, {"secret", input.Secret}})
+	if input.Default != nil || input.Optional {
+		spec = spec.with(input.Default, "default")
+	}
+	return f.with(spec, "inputs", name)
+}
+
+// Steps adds steps to the flow.
+func (f Flow) Steps(steps ...Step) Flow {
+	return Flow{f.name, f.fields.adding("steps", anys(steps)...)}
+}
+
+// OnFailure adds steps that run last if the run fails.
+func (f Flow) OnFailure(steps ...Step) Flow {
+	return Flow{f.name, f.fields.adding("on_failure", anys(steps)...)}
+}
+
+// Result sets what a run returns.
+func (f Flow) Result(v any) Flow { return f.with(v, "result") }
+
+// Timeout limits the whole run.
+func (f Flow) Timeout(timeout time.Duration) Flow { return f.with(timeout, "timeout") }
+
+// Lock sets a key that only one unfinished run may hold.
+func (f Flow) Lock(key any) Flow { return f.with(key, "lock") }
+
+// Public names keys that only look secret.
+func (f Flow) Public(keys ...string) Flow { return f.with(keys, "public") }
+
+// Schedule says when a server starts the stored flow. timezone may be "" for UTC, and input may be nil.
+func (f Flow) Schedule(cron, timezone string, input any) Flow {
+	return f.with(present(mapping{{"cron", cron}, {"timezone", timezone}, {"input", input}}), "schedule")
+}
+
+// Doc returns the flow as a document. A mistake in the flow is a [flow.Problems], whose positions are in the printed
+// text and whose Report shows the lines.
+func (f Flow) Doc() (*flow.Doc, error) {
+	doc, _, err := f.print()
+	return doc, err
+}
+
+func (f Flow) print() (*flow.Doc, *printer, error) {
+	p := &printer{prefix: f.name + ".", tasks: map[string]*task{}, functions: map[string]*function{}}
+	root := p.node(f.Steps().fields)
+	if err := errors.Join(p.errs...); err != nil {
+		return nil, nil, err
+	}
+	doc, err := flow.Parse(root.PrintYAML())
+	return doc, p, err
+}
+
+// Register gives an engine the flow's Go tasks and functions, and returns the document. With them the engine can
+// also run a stored or exported copy of the flow, call it as a subflow, and resume its runs.
+func (f Flow) Register(e *engine.Engine) (*flow.Doc, error) {
+	doc, p, err := f.print()
+	if err != nil {
+		return nil, err
+	}
+	for name, t := range p.tasks {
+		e.Register(name, t.run, t.options...)
+	}
+	for name, fn := range p.functions {
+		e.RegisterFunc(name, fn.run)
+	}
+	return doc, nil
+}
+
+// Compile is [Flow.Register] followed by [engine.Engine.Compile].
+func (f Flow) Compile(e *engine.Engine) (*engine.Program, error) {
+	doc, err := f.Register(e)
+	if err != nil {
+		return nil, err
+	}
+	return e.Compile(doc)
+}
