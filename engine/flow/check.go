@@ -81,7 +81,7 @@ func (e enclosure) inside(s *Step, slot Slot) enclosure {
 		}
 	case SlotBranch:
 		barrier = "a parallel branch"
-	case SlotUndo, SlotFinally, SlotNotify, SlotOnFailure:
+	case SlotUndo, SlotFinally, SlotNotify:
 		barrier = "`" + string(slot) + "`"
 	}
 	if barrier != "" {
