@@ -176,8 +176,8 @@ func (s *survey) call(args []*syntax.Word, p place) {
 		})
 	}
 	// An interpreter may also be started by another program, as by find -exec or docker run.
-	for i, arg := range args {
-		name := s.program(arg)
+	for i := 0; i < len(args); i++ {
+		name := s.program(args[i])
 		if inline, valued, ok := interpreter(name); ok {
 			count, letters := s.options(args[i+1:], valued)
 			if strings.ContainsAny(letters, inline) || s.isOneOf(args[i+count], "--eval", "--print") {
@@ -185,6 +185,7 @@ func (s *survey) call(args []*syntax.Word, p place) {
 			} else if i == at {
 				refuse(i+1, i+count+2, "in the name of the script that "+name+" runs", asData)
 			}
+			i += count
 		}
 	}
 	for i, arg := range args {

@@ -3,12 +3,9 @@
 package shell
 
 import (
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/ruflo-go/ruflo/engine/expr"
 )
@@ -49,9 +46,6 @@ type hole struct {
 	counted  bool
 }
 
-// filler stands for each byte of a ${{ }} while parsing: it is ordinary in a word and in arithmetic, and no part of a name.
-const filler = '\x7f'
-
 // Rewrite turns each ${{ }} of a script into a reference to a variable. shell is "", "bash" or "sh".
 //
 // Its error is an [*expr.Error] at the unsafe ${{ or at the shell syntax error. The syntax of a script without
@@ -65,26 +59,17 @@ func Rewrite(source, shell string) (*Script, error) {
 		return nil, &expr.Error{Source: source, Offset: at, Message: "a script cannot hold a NUL byte"}
 	}
 	script := &Script{Text: source}
-	// The parser takes a carriage return for white space, and shells do not.
-	filled := []byte(strings.ReplaceAll(source, "\r", string(filler)))
 	for _, part := range parts {
 		if start, end := part.Span(); part.IsExpr {
 			script.holes = append(script.holes, hole{start: start, end: end})
-			for i := start; i < end; i++ {
-				filled[i] = filler
-			}
 		}
 	}
-	language := syntax.LangBash
-	if shell == "sh" {
-		language = syntax.LangPOSIX
-	}
-	file, err := syntax.NewParser(syntax.Variant(language), syntax.KeepComments(true)).Parse(strings.NewReader(string(filled)), "")
+	file, err := parse(source, script.holes, shell)
 	switch {
 	case err != nil && len(script.holes) == 0:
 		return script, nil
 	case err != nil:
-		return nil, syntaxError(source, err)
+		return nil, err
 	}
 	s := survey{source: source, holes: script.holes}
 	if len(script.holes) > 0 {
@@ -95,17 +80,6 @@ func Rewrite(source, shell string) (*Script, error) {
 	}
 	script.words = s.simpleCommand(file)
 	return script, nil
-}
-
-func syntaxError(source string, err error) error {
-	at, message := syntax.Pos{}, err.Error()
-	if problem, ok := errors.AsType[syntax.ParseError](err); ok {
-		at, message = problem.Pos, problem.Text
-	} else if problem, ok := errors.AsType[syntax.LangError](err); ok {
-		at, message = problem.Pos, problem.Feature+" cannot be used in this shell"
-	}
-	return &expr.Error{Source: source, Offset: min(int(at.Offset()), len(source)),
-		Message: "shell syntax: " + message + "; mend it, or pass the values through `env` instead of ${{ }}"}
 }
 
 // fill returns the source with a reference in each hole.

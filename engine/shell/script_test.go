@@ -126,6 +126,15 @@ func TestOrdinaryScriptsAreAccepted(t *testing.T) {
 	}
 }
 
+func TestAbsurdScriptsAreRefused(t *testing.T) {
+	for _, unit := range []string{"(", "$(", "a|", `"${a:-`, "if ", "eval sh -o ", "echo a; echo b\n\n"} {
+		source := "eval ${{ a }};" + strings.Repeat(unit, 70000) + "a"
+		if _, err := shell.Rewrite(source, ""); err == nil {
+			t.Errorf("%q was accepted", unit)
+		}
+	}
+}
+
 func TestASyntaxErrorHasItsPlace(t *testing.T) {
 	source := expand("echo §\necho 'open")
 	_, err := shell.Rewrite(source, "")

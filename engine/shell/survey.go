@@ -27,7 +27,12 @@ type place struct {
 	variable string
 	// inParameter means inside ${name:-…}, where what single quotes do depends on the shell.
 	inParameter bool
+	// depth counts the statements around, of which each link of a pipeline or an && chain is one.
+	depth int
 }
+
+// deepestStatement is where the walk gives up, and leaves the holes below unplaced.
+const deepestStatement = 10_000
 
 func (p place) refusing(where string, u use) place {
 	p.refusal, p.use = cmp.Or(p.refusal, where), max(p.use, u)
@@ -159,6 +164,9 @@ func (s *survey) children(parent syntax.Node, p place) {
 }
 
 func (s *survey) statement(stmt *syntax.Stmt, p place) {
+	if p.depth++; p.depth > deepestStatement {
+		return
+	}
 	s.comments(stmt.Comments)
 	s.visit(stmt.Cmd, p)
 	input := p
