@@ -200,8 +200,8 @@ func TestLiteralSecretsAreKnownAndMasked(t *testing.T) {
 	}
 }
 
-func nested(levels int, open, close string) string {
-	return "steps: " + strings.Repeat(open, levels-1) + "{log: deep}" + strings.Repeat(close, levels-1)
+func nested(levels int, opening, closing string) string {
+	return "steps: " + strings.Repeat(opening, levels-1) + "{log: deep}" + strings.Repeat(closing, levels-1)
 }
 
 func TestLimits(t *testing.T) {

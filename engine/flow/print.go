@@ -50,6 +50,10 @@ func masked(n *Node, m *value.Masker, secret map[*Node]bool) *Node {
 	return &copied
 }
 
+// indentedLevels is how deep a printed tree is laid out on lines. Further in, indentation would multiply the size
+// of the text, perhaps past what can be read back.
+const indentedLevels = 40
+
 // PrintJSON prints the tree in its key order, with two spaces a level.
 func (n *Node) PrintJSON() []byte { return append(n.appendJSON(nil, "\n"), '\n') }
 
@@ -61,6 +65,9 @@ func (n *Node) appendJSON(out []byte, newline string) []byte {
 		return value.AppendJSON(out, n.Value)
 	}
 	brackets, inner := "[]", newline+"  "
+	if newline == "" || len(newline) > 2*indentedLevels {
+		newline, inner = "", ""
+	}
 	if n.Kind == Mapping {
 		brackets = "{}"
 	}
@@ -81,11 +88,11 @@ func (n *Node) appendJSON(out []byte, newline string) []byte {
 // PrintYAML prints the tree in its key order, with two spaces a level.
 func (n *Node) PrintYAML() []byte {
 	// Only a tree that yamlNode cannot make, or an option that is not given here, is refused.
-	text, _ := yaml.Dump(n.yamlNode(), yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1))
+	text, _ := yaml.Dump(n.yamlNode(0), yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1))
 	return text
 }
 
-func (n *Node) yamlNode() *yaml.Node {
+func (n *Node) yamlNode(depth int) *yaml.Node {
 	if text, isText := n.Value.(string); isText {
 		return yamlText(text)
 	}
@@ -93,17 +100,17 @@ func (n *Node) yamlNode() *yaml.Node {
 	switch {
 	case n.Kind == Scalar:
 		out.Kind, out.Value = yaml.ScalarNode, string(n.appendJSON(nil, ""))
-	case n.Style == Inline && n.YAML != nil:
+	case n.Style == Inline && n.YAML != nil || depth >= indentedLevels:
 		out.Style = yaml.FlowStyle
 	}
 	if n.Kind == Sequence {
 		out.Kind = yaml.SequenceNode
 	}
 	for _, item := range n.Items {
-		out.Content = append(out.Content, item.yamlNode())
+		out.Content = append(out.Content, item.yamlNode(depth+1))
 	}
 	for _, pair := range n.Pairs {
-		out.Content = append(out.Content, yamlText(pair.Key.Text), pair.Value.yamlNode())
+		out.Content = append(out.Content, yamlText(pair.Key.Text), pair.Value.yamlNode(depth+1))
 	}
 	return out
 }

@@ -37,6 +37,15 @@ func TestPrintingKeepsTheFlow(t *testing.T) {
 	}
 }
 
+func TestADeepFlowPrintsInProportion(t *testing.T) {
+	text := nested(200, "{steps: [{log: \"a\\nb\"}, ", "]}")
+	doc := mustParse(t, string(mustParse(t, text).JSON(nil)))
+	expectRoundTrip(t, doc)
+	if size := max(len(doc.JSON(nil)), len(doc.YAML(nil))); size > 4*len(text) {
+		t.Errorf("%d bytes print as %d", len(text), size)
+	}
+}
+
 func TestAnyTextSurvivesPrinting(t *testing.T) {
 	pieces := strings.Fields(`010 1e3 1e999 no true True null ~ << - ? : # & * ! | > ' " % @ , [ ] { } \ = --- ... x é 😀`)
 	pieces = append(pieces, " ", "\n", "\n", "\t", "\r", "\x00", "\x1b", "\u0085", "\u00a0", "\u2028", "\uFEFF", "\uFFFE")
