@@ -1,5 +1,5 @@
 # Reads every page of a source, then pushes the records at a steady rate. A few may fail.
-# To see it fail: --set rejected=[2,5,7]
+# To see it fail: --set 'rejected=[2,5,7]'
 name: sync
 description: Copy a paginated source at a limited rate, tolerating a few bad records.
 inputs:

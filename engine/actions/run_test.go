@@ -45,13 +45,13 @@ func field(output value.Value, path value.Path) value.Value {
 	return v
 }
 
-func failure(t *testing.T, err error, kind trace.ErrorKind, message string) *trace.Error {
+func failure(t *testing.T, err error, kind trace.ErrorKind, message string) trace.Error {
 	t.Helper()
 	problem, ok := errors.AsType[*trace.Error](err)
 	if !ok || problem.Kind != kind || !strings.Contains(problem.Message, message) {
 		t.Fatalf("got %#v, want kind %s with %q", err, kind, message)
 	}
-	return problem
+	return *problem
 }
 
 func TestRunOutput(t *testing.T) {

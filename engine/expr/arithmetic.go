@@ -109,7 +109,7 @@ func (f *frame) arithmetic(op string, a, b any) (any, error) {
 
 func integers(op string, x, y int64) (any, error) {
 	var result int64
-	fits := true
+	var fits bool
 	switch op {
 	case "+":
 		result = x + y
