@@ -75,7 +75,9 @@ func writeTraceEvents(w io.Writer, t *trace.Trace) error {
 	return cmp.Or(out.err, out.Flush())
 }
 
-func micros(d time.Duration) float64 { return float64(d) / 1e3 }
+// micros rounds down to eighths of a microsecond. Floats hold those exactly, so a slice that ends with the one around
+// it never seems to outlast it.
+func micros(d time.Duration) float64 { return float64(d/125) / 8 }
 
 func (w *traceWriter) event(lane int, e traceEvent) {
 	e.Process, e.Thread = 1, lane+1
@@ -86,7 +88,7 @@ func (w *traceWriter) event(lane int, e traceEvent) {
 func (w *traceWriter) step(t *trace.Trace, step *trace.Step, lanes *timeline.Timeline) {
 	lane, detail := lanes.Lane(step), step.Detail()
 	e := traceEvent{
-		Name: step.Path(), Category: step.Role.String(), Phase: completePhase, Start: micros(step.Start), Duration: new(micros(t.Duration(step))),
+		Name: step.Path(), Category: step.Role.String(), Phase: completePhase, Start: micros(step.Start), Duration: new(micros(step.Start+t.Duration(step)) - micros(step.Start)),
 		Args: traceArgs{
 			Status: step.Status.String(), Critical: lanes.Critical(step), Error: messageOf(detail.Error),
 			Args: previewOf(detail.Args), Output: previewOf(detail.Output),
@@ -102,7 +104,7 @@ func (w *traceWriter) step(t *trace.Trace, step *trace.Step, lanes *timeline.Tim
 	// A block's attempts are not drawn, since the undo of one may reach into the pause after it.
 	if len(detail.Retries) > 0 && !holdsSteps(step) {
 		for _, span := range timeline.Spans(t, step) {
-			e = traceEvent{Name: "pause", Category: "retry", Phase: completePhase, Start: micros(span.Start), Duration: new(micros(span.End - span.Start))}
+			e = traceEvent{Name: "pause", Category: "retry", Phase: completePhase, Start: micros(span.Start), Duration: new(micros(span.End) - micros(span.Start))}
 			if span.Attempt > 0 {
 				e.Name, e.Args.Error = fmt.Sprintf("attempt %d", span.Attempt), messageOf(detail.Error)
 			}

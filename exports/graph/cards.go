@@ -88,8 +88,11 @@ func (g *Graph) card(def *flow.Def) *node {
 	if g.run != nil {
 		tally := &g.tallies[def.ID]
 		tone, lines[0] = toneOf(tally.Status), tally.Status.Symbol()+" "+name
-		if lines = append(lines, outcome(tally)); tally.Ran > 0 && tally.Step.Origin() {
-			failure = wrap(describe(tally.Step.Detail().Error), errorLines)
+		if tally.Status != trace.Skipped {
+			lines = append(lines, strings.Join(append([]string{tally.Time()}, tally.Notes()...), " · "))
+		}
+		if tally.Step != nil && tally.Step.Origin() {
+			failure = wrap(tally.Step.Detail().Error.Message, errorLines)
 		}
 	}
 	n := newNode(shape, tone, append(lines, failure...)...)
@@ -112,15 +115,6 @@ func kindTone(kind flow.Kind) tone {
 	return controlTone
 }
 
-func outcome(tally *Tally) string {
-	if tally.Ran == 0 {
-		return clip(strings.Join(tally.Notes(), ""), lineCells)
-	}
-	return strings.Join(append([]string{tally.Time()}, tally.Notes()...), " · ")
-}
-
-func describe(failure *trace.Error) string { return string(failure.Kind) + ": " + failure.Message }
-
 // Guard tells the conditions on a step.
 func Guard(def *flow.Def) string {
 	var conditions []string
@@ -137,8 +131,9 @@ func (g *Graph) tooltip(def *flow.Def) string {
 	lines := []string{def.Name, def.Description, def.Summary, Guard(def)}
 	if g.run != nil && g.tallies[def.ID].Step != nil {
 		step := g.tallies[def.ID].Step
-		if lines[0] = step.Path() + ": " + step.Status.String(); step.Detail().Error != nil {
-			lines = append(lines, describe(step.Detail().Error))
+		lines[0] = step.Path() + ": " + step.Status.String()
+		if lines = append(lines, step.Detail().Reason); step.Detail().Error != nil {
+			lines = append(lines, string(step.Detail().Error.Kind)+": "+step.Detail().Error.Message)
 		}
 		for _, change := range step.Changes[:min(len(step.Changes), tipChanges)] {
 			lines = append(lines, ChangeText(change))

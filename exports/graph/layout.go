@@ -221,9 +221,13 @@ func (l *layout) loop(head, body piece, repeated, passed bool) piece {
 func (l *layout) beside(main piece, label string, side piece) piece {
 	side = l.frame(deadEnd(side), true)
 	offset := main.right + labelWidth(label) + gap/2 + side.left
-	whole := piece{left: main.left, right: offset + side.right, height: max(main.height, side.height)}
+	drop := 0.0
+	if main.height < 2*lineHeight { // A node of one line would not reach down to the first step in the box.
+		drop = padding + lineHeight/2
+	}
+	whole := piece{left: main.left, right: offset + side.right, height: max(drop+main.height, side.height)}
 	whole.place = func(at point) (port, port) {
-		entry, exit := main.place(at)
+		entry, exit := main.place(point{at.x, at.y + drop})
 		first, _ := side.place(point{at.x + offset, at.y})
 		// The line is level where both nodes have a straight side at some height.
 		y := min(max(entry.centre.y, first.top().y+10), first.bottom().y-10)

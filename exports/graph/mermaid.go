@@ -16,11 +16,14 @@ const (
 
 // Mermaid returns the diagram as a Mermaid flowchart, with as many steps as Mermaid draws by default.
 func (g *Graph) Mermaid() []byte {
-	for limit := MaxMermaidEdges; ; limit = limit * 4 / 5 {
+	for limit := min(MaxMermaidEdges, len(g.outline.Defs)); ; {
 		d := g.draw(limit)
-		if text := g.mermaid(d); limit == 0 || len(d.edges) < MaxMermaidEdges && len(text) < MaxMermaidText {
+		text := g.mermaid(d)
+		excess := max(float64(len(d.edges))/MaxMermaidEdges, float64(len(text))/MaxMermaidText)
+		if excess < 1 || limit == 0 {
 			return text
 		}
+		limit = int(0.9 * float64(limit) / excess)
 	}
 }
 

@@ -97,10 +97,10 @@ func (y *Tally) Notes() (notes []string) {
 		var counts []string
 		for status, count := range y.counts {
 			if count > 0 {
-				counts = append(counts, fmt.Sprintf("%d%s", count, trace.Status(status).Symbol()))
+				counts = append(counts, fmt.Sprintf("%d %s", count, trace.Status(status).Symbol()))
 			}
 		}
-		notes = append(notes, strings.Join(counts, " "))
+		notes = append(notes, strings.Join(counts, ", "))
 	}
 	if y.retries > 0 {
 		notes = append(notes, Count(y.Ran+y.retries, "attempt"))
