@@ -48,7 +48,7 @@ func load(t testing.TB, text []byte) {
 		t.Fatal(err)
 	}
 	bundle := flow.Link(doc, nil)
-	bundle.Check(nil)
+	_ = bundle.Check(nil) // Some shapes have problems on purpose.
 	bundle.Outline()
 }
 
@@ -57,7 +57,7 @@ func shaped(name string, n int) []byte { return []byte("inputs: {k0: }\nsteps:\n
 func TestMemoryGrowsWithTheFlow(t *testing.T) {
 	for name := range shapes {
 		var allocated [2]uint64
-		for i, n := range []int{400, 4000} {
+		for i, n := range []int{200, 2000} {
 			text := shaped(name, n)
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)

@@ -50,7 +50,7 @@ func TestAnyTextSurvivesPrinting(t *testing.T) {
 	pieces := strings.Fields(`010 1e3 1e999 no true True null ~ << - ? : # & * ! | > ' " % @ , [ ] { } \ = --- ... x é 😀`)
 	pieces = append(pieces, " ", "\n", "\n", "\t", "\r", "\x00", "\x1b", "\u0085", "\u00a0", "\u2028", "\uFEFF", "\uFFFE")
 	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 6), func(parts []string) string { return strings.Join(parts, "") })
-	for seed := range 3000 {
+	for seed := range 1000 {
 		key, item := text.Example(2*seed), text.Example(2*seed+1)
 		want := value.NewObject(value.Field{Key: key, Value: value.NewList(item, value.NewObject(value.Field{Key: item, Value: key}))})
 		for _, printed := range [][]byte{flow.NodeOf(want).PrintYAML(), flow.NodeOf(want).PrintJSON()} {

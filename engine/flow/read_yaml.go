@@ -76,6 +76,8 @@ func (p *parser) invalidYAML(err error) {
 	content := bytes.TrimLeft(line, " \t")
 	_, written, _ := bytes.Cut(content, []byte(": "))
 	switch {
+	case strings.HasPrefix(message, "unknown anchor"): // The library's message repeats the value, which may be a secret.
+		message = "a leading * makes an alias, and no anchor of this name comes before it; if it is text, quote it"
 	case bytes.ContainsRune(line[:len(line)-len(content)], '\t'):
 		message += "; indent with spaces, not tabs"
 	case bytes.HasPrefix(content, []byte("```")):
@@ -131,7 +133,9 @@ func (r *yamlReader) node(from *yaml.Node) *Node {
 	}
 	r.depth--
 	if from.Tag == "!" || from.Style&yaml.TaggedStyle != 0 && !slices.Contains(plainTags, from.Tag) {
-		r.refuse(n, "YAML takes the leading %.40q for a tag and drops it from the value; quote it", from.Tag)
+		r.refuse(n, "YAML takes a leading ! for a tag and drops it from the value; quote it")
+	} else if from.Anchor != "" && n.null() && n.Text == "" {
+		r.refuse(n, "YAML takes a leading & for an anchor, which leaves no value; quote it")
 	}
 	return n
 }
@@ -180,7 +184,7 @@ func (r *yamlReader) scalar(n *Node, from *yaml.Node) {
 	}
 	var err error
 	if n.Value, err = plainValue(n.Text); err != nil {
-		r.refuse(n, "%v; if it is text, quote it", err)
+		r.refuse(n, "this number is out of range; if it is text, quote it")
 	}
 }
 

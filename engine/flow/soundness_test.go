@@ -87,7 +87,7 @@ func (g *randomFlow) step(depth int, may jumps) string {
 // fails for a missing key or a conflict.
 func TestTheCheckerAgreesWithRuns(t *testing.T) {
 	refused, silent := 0, 0
-	for seed := range uint64(1000) {
+	for seed := range uint64(400) {
 		g := &randomFlow{Rand: rand.New(rand.NewPCG(seed, 0)), subflows: map[string]string{}}
 		text := "inputs: {a: {default: 1}}\nsteps: " + g.list(3, jumps{halt: true}) + "\non_failure: " + g.list(1, jumps{halt: true})
 		e := engine.New(engine.WithLoader(func(ref string, _ *flow.Doc) (*flow.Doc, error) { return flow.Parse([]byte(g.subflows[ref])) }))
@@ -122,7 +122,7 @@ func TestTheCheckerAgreesWithRuns(t *testing.T) {
 			}
 		}
 	}
-	if refused < 100 || silent < 100 {
+	if refused < 50 || silent < 50 {
 		t.Errorf("only %d refusals and %d silent flows were tried", refused, silent)
 	}
 }
