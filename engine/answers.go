@@ -48,10 +48,7 @@ func (e *Engine) Answer(id int64, answer wait.Answer) error {
 			return journal.EncodeAnswer(answer, sealer)
 		})
 	}
-	if err != nil {
-		return fmt.Errorf("run %d: %w", id, err)
-	}
-	return nil
+	return aboutRun(id, err)
 }
 
 // prepareSignal checks a signal against the run's flow, and returns the sealer if its payload must be sealed.
@@ -175,6 +172,7 @@ func (r *runner) askScript() bool {
 		return false
 	}
 	scripted := delivery{Answer: *answer}
+	scripted.Payload, _ = value.From(scripted.Payload) // A payload that is not JSON arrives as null.
 	scripted.At = max(scripted.At, r.now)
 	scripted.Sent = r.clock.startedAt.Add(r.clock.paused + scripted.At)
 	r.answers = append(r.answers, scripted)

@@ -48,6 +48,14 @@ type runClock struct {
 	stoppedAt time.Duration
 }
 
+// start sets the clock to 0. That of a recorded run follows the wall clock, as the other processes that read its
+// deadlines do, and so also counts the time that the computer sleeps.
+func (c *runClock) start(e *Engine) {
+	if c.startedAt = e.Now(); e.journal != nil {
+		c.startedAt = c.startedAt.Round(0)
+	}
+}
+
 func (c *runClock) now() time.Duration {
 	switch {
 	case c.stopped:

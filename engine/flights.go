@@ -174,7 +174,8 @@ var outcomeUnknown = machine.Result{Error: &Error{Kind: trace.KindCancelled, Mes
 func (r *runner) stop(call *machine.Call, reason *trace.Error) {
 	f, _ := call.Attached().(*flight)
 	switch {
-	case f == nil: // It is being called inline, or is replayed.
+	case f == nil: // It is being called inline.
+	case r.director.outlasts(call):
 	case !f.started && f.lost:
 		r.ground(f, outcomeUnknown)
 	case !f.started:

@@ -30,8 +30,18 @@ type director struct {
 	// point is the hold at the point, once reached; waiting are those of the steps that the parent began after it.
 	point   int32
 	waiting []int32
+	// queued are the holds of the steps that the parent began before the point. They are released in the parent's
+	// order, so that races and failures fall as they did; reached is the parent's moment that this has come to.
+	queued  []release
+	reached int32
 	// afresh has the IDs of the steps that run for real.
 	afresh map[int32]bool
+}
+
+type release struct {
+	at        int32
+	hold      int32
+	directive *machine.Directive
 }
 
 // recordedStep is a step of the parent with the edits made to the context just before it. The step is nil for the point.
@@ -126,6 +136,12 @@ func (d *director) held(r *runner, hold machine.Hold) *machine.Directive {
 	}
 	var recorded recordedStep
 	if queue := d.ahead[hold.Path]; len(queue) > 0 {
+		// An earlier run of this path may have been cancelled here before it could begin.
+		for len(queue) > 1 && queue[0].step.Opened < d.reached {
+			if queue = queue[1:]; hold.Path == d.path {
+				d.skips--
+			}
+		}
 		recorded, d.ahead[hold.Path] = queue[0], queue[1:]
 	}
 	for _, edit := range recorded.edits {
@@ -143,14 +159,25 @@ func (d *director) held(r *runner, hold machine.Hold) *machine.Directive {
 		d.waiting = append(d.waiting, hold.ID)
 		return nil
 	case d.undone(step):
-		return &machine.Directive{}
+		d.queued = append(d.queued, release{step.Opened, hold.ID, &machine.Directive{}})
+		return nil
 	case d.finished(step) && step.Marks&trace.Mocked != 0 && step.Status != trace.Skipped:
 		_ = r.mock(pathMock{path: hold.Path, outcomes: []Outcome{d.resultOf(step)}}) // The path is the machine's own.
 	}
-	return &machine.Directive{
+	d.queued = append(d.queued, release{step.Opened, hold.ID, &machine.Directive{
 		Draws: step.Detail().Draws, Inherited: d.finished(step) && !step.Undone(),
 		Skip: step.Status == trace.Skipped && step.Marks&trace.Overridden != 0,
+	}})
+	return nil
+}
+
+// outlasts reports whether a call that is told to stop succeeded all the same in the parent.
+func (d *director) outlasts(call *machine.Call) bool {
+	if d == nil || d.afresh[call.ID()] {
+		return false
 	}
+	step := d.current[call.Path()]
+	return d.finished(step) && step.Status == trace.Success && !d.undone(step)
 }
 
 // defers reports whether a call must not start yet.

@@ -30,7 +30,17 @@ func (r *runner) direct() bool {
 		}
 	}
 	_, pointOpen := r.machine.Hold(d.point)
+	first := -1
+	for i, queued := range d.queued {
+		if (next == nil || queued.at < nextAt) && (first < 0 || queued.at < d.queued[first].at) {
+			first = i
+		}
+	}
 	switch {
+	case first >= 0:
+		queued := d.queued[first]
+		d.queued, d.reached = slices.Delete(d.queued, first, first+1), queued.at
+		r.give(&machine.Input{Type: machine.Release, ID: queued.hold, Directive: queued.directive})
 	case next != nil:
 		r.reuse(*next, d.current[next.Path])
 	case busy:
@@ -53,8 +63,10 @@ func (d *director) moment(activity machine.Activity, step *trace.Step) (at int32
 	switch {
 	case activity.Pausing:
 		return 0, true
-	case !d.finished(step) || activity.Stopping || step.Status == trace.Cancelled:
+	case !d.finished(step) || activity.Stopping && activity.Call == nil || step.Status == trace.Cancelled:
 		return 0, false
+	case activity.Call != nil && activity.Attempt < len(step.Detail().Retries):
+		return step.Opened, true
 	case activity.Call != nil || activity.Waiting:
 		return step.Closed, true
 	}

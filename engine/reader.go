@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/journal"
@@ -35,16 +36,24 @@ func (e *Engine) Open(id int64, reveal bool) (*Reader, error) {
 		outline, err = fetch(e, &e.outlines, run.Plan, journal.ReadOutline)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("run %d: %w", id, err)
+		return nil, aboutRun(id, err)
 	}
 	return &Reader{Run: run, Outline: outline, Secrets: &value.Masker{}, journal: e.journal, reveal: reveal}, nil
+}
+
+// aboutRun makes an error name its run, if the journal has not done so.
+func aboutRun(id int64, err error) error {
+	if prefix := fmt.Sprintf("run %d: ", id); err != nil && !strings.HasPrefix(err.Error(), prefix) {
+		return fmt.Errorf("%s%w", prefix, err)
+	}
+	return err
 }
 
 // Refresh reads the summary again, and reports whether there are more events.
 func (r *Reader) Refresh() (more bool, err error) {
 	run, err := r.journal.Run(r.Run.ID)
 	if err != nil {
-		return false, fmt.Errorf("run %d: %w", r.Run.ID, err)
+		return false, aboutRun(r.Run.ID, err)
 	}
 	r.Run = run
 	return r.next < run.Records, nil
@@ -68,10 +77,7 @@ func (r *Reader) Read(each func(trace.Event) error) error {
 			})
 		})
 	}
-	if err != nil {
-		return fmt.Errorf("run %d: %w", r.Run.ID, err)
-	}
-	return nil
+	return aboutRun(r.Run.ID, err)
 }
 
 var errEnough = errors.New("enough")
@@ -154,7 +160,7 @@ func (e *Engine) Pinned(id int64) (*Program, error) {
 		program, err = e.pinned(run)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("run %d: %w", id, err)
+		return nil, aboutRun(id, err)
 	}
 	return program, nil
 }

@@ -24,7 +24,7 @@ const (
 	recordEvents = 1 << 13
 	// snapshotFloor is the least that is written between two snapshots. Beyond that, snapshots are spaced by their
 	// own size, so that they take a bounded share of a run's record however long it gets.
-	snapshotFloor, snapshotSpacing = 256 << 10, 8
+	snapshotFloor, snapshotSpacing = 256 << 10, 32
 )
 
 // recorder writes a run to the journal.
@@ -55,6 +55,10 @@ type recorder struct {
 }
 
 func (rec *recorder) created() bool { return rec.id != 0 }
+
+func (rec *recorder) note(input *machine.Input, turn int64) {
+	rec.record.Inputs = append(rec.record.Inputs, journal.Input{Input: *input, Turn: turn})
+}
 
 // LoginName returns the name of the operating system's user.
 var LoginName = sync.OnceValue(func() string {

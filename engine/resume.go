@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -39,7 +38,7 @@ func (e *Engine) Resume(ctx context.Context, id int64, options ...RunOption) (*R
 	return launch(func(handle *Run) (*Result, error) {
 		run, err := e.journal.Claim(id)
 		if err != nil {
-			return nil, fmt.Errorf("run %d: %w", id, err)
+			return nil, aboutRun(id, err)
 		}
 		r, err := e.restore(ctx, handle, run, options)
 		if err == nil {
@@ -51,7 +50,7 @@ func (e *Engine) Resume(ctx context.Context, id int64, options ...RunOption) (*R
 			return e.recordedResult(run, settle(options).traced)
 		}
 		e.journal.Disown(id)
-		return nil, fmt.Errorf("run %d: %w", id, err)
+		return nil, aboutRun(id, err)
 	})
 }
 

@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ruflo-go/ruflo/engine/journal"
 	"github.com/ruflo-go/ruflo/engine/machine"
 	"github.com/ruflo-go/ruflo/engine/trace"
 	"github.com/ruflo-go/ruflo/engine/value"
@@ -126,11 +125,13 @@ func (r *runner) finished() bool {
 func (r *runner) compute() {
 	m := r.machine
 	for range batch {
-		if r.timed && r.read()-m.Now() > time.Millisecond {
-			r.give(&machine.Input{Type: machine.Tick})
-		}
-		if !m.Advance() {
+		if !m.Ready() {
 			return
+		}
+		if !r.timed {
+			m.Advance()
+		} else if _, timely := m.AdvanceAt(r.read()); timely && r.recorder != nil {
+			r.recorder.note(&machine.Input{Type: machine.Tick, At: r.now}, m.Turn()-1)
 		}
 		if r.recording {
 			r.stamp()
@@ -181,7 +182,7 @@ func (r *runner) apply(input *machine.Input) error {
 		m.Events[r.stamped].At = r.now
 	}
 	if r.recorder != nil {
-		r.recorder.record.Inputs = append(r.recorder.record.Inputs, journal.Input{Input: *input, Turn: m.Turn()})
+		r.recorder.note(input, m.Turn())
 	}
 	if len(m.Commands) > 0 {
 		r.obey()

@@ -50,7 +50,7 @@ func (r *runner) begin(input any) (free func(), err error) {
 		}
 	}
 	if r.recording || r.timed {
-		r.clock.startedAt = r.engine.Now()
+		r.clock.start(r.engine)
 	}
 	r.seed = machine.Seed{rand.Uint64(), rand.Uint64()}
 	origin := machine.Origin{Seed: r.seed, Timeout: r.timeout}
@@ -146,7 +146,7 @@ func (r *runner) claimStart(lock string) (free func(), err error) {
 		if r.broken = r.await(nil); r.broken != nil {
 			return nil, r.broken
 		}
-		r.clock.startedAt = r.engine.Now()
+		r.clock.start(r.engine)
 	}
 	return nil, nil
 }
@@ -164,7 +164,7 @@ func (r *runner) lockInProcess(lock string) (free func(), err error) {
 		}
 		e.mutex.Unlock()
 		if !held {
-			r.clock.startedAt = e.Now()
+			r.clock.start(e)
 			return func() {
 				e.mutex.Lock()
 				defer e.mutex.Unlock()

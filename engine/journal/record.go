@@ -79,9 +79,10 @@ func (r *Record) Append(out []byte, plan *machine.Plan, masker *value.Masker, se
 	}
 	public, private := &value.Encoder{}, &value.Encoder{}
 	public.Len(len(r.Events))
+	events := trace.EventCoder{Coder: value.Coder{Encoder: public}}
 	for _, event := range r.Events {
 		event = event.Masked(masker)
-		event.Code(value.Coder{Encoder: public})
+		events.Event(&event)
 	}
 	r.Secrets.code(value.Coder{Encoder: private})
 	r.code(value.Coder{Encoder: private}, plan)
@@ -121,8 +122,9 @@ func (s *Secrets) code(c value.Coder) {
 }
 
 func (r *Record) code(c value.Coder, plan *machine.Plan) {
+	events := trace.EventCoder{Coder: c}
 	for event := range value.Each(c, &r.Events) {
-		event.Code(c)
+		events.Event(event)
 	}
 	if value.Optional(c, &r.Beginning) {
 		r.Beginning.Origin.Code(c)
@@ -185,9 +187,10 @@ func ReadEvents(data []byte, sealer Sealer, each func(trace.Event) error) error 
 		return err
 	}
 	var event trace.Event
+	events := trace.EventCoder{Coder: value.Coder{Decoder: decoder}}
 	for range decoder.Len() {
 		event = trace.Event{}
-		if event.Code(value.Coder{Decoder: decoder}); decoder.Err() != nil {
+		if events.Event(&event); decoder.Err() != nil {
 			break
 		}
 		if err := each(event); err != nil {

@@ -93,7 +93,7 @@ func (m *Machine) readTime(args value.Value, key value.Path, at *time.Duration) 
 	if err != nil {
 		return fmt.Errorf("in %s: %w", key, err)
 	}
-	*at = m.now + min(max(after, 1), never)
+	*at = m.clock() + min(max(after, 1), never)
 	return nil
 }
 
@@ -103,7 +103,7 @@ func (m *Machine) setApprovalAlarm(f *frame) {
 		at = escalation
 	}
 	if at > 0 {
-		f.alarm = m.startTimer(f, at-m.now)
+		f.alarm = m.startTimer(f, at-m.clock())
 	}
 }
 

@@ -95,11 +95,11 @@ func (m *Machine) iterate(f *frame) bool {
 		return false
 	}
 	if f.interval > 0 {
-		if f.nextStart > m.now {
-			f.alarm = m.startTimer(f, f.nextStart-m.now)
+		if f.nextStart > m.clock() {
+			f.alarm = m.startTimer(f, f.nextStart-m.clock())
 			return true
 		}
-		f.nextStart = m.now + f.interval
+		f.nextStart = m.clock() + f.interval
 	}
 	var iteration *frame
 	if f.width > 1 {

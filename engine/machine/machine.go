@@ -45,6 +45,7 @@ type Machine struct {
 	turn      int64
 	steps     int32 // the next step ID
 	sequence  int64 // orders timers, undos and holds
+	timely    bool  // this turn has depended on the time
 	stepwise  bool
 	cancelled bool
 	forced    bool // a second cancellation stops cleanup too
@@ -140,6 +141,22 @@ func (m *Machine) Turn() int64 { return m.turn }
 
 // Now returns the time of the latest input.
 func (m *Machine) Now() time.Duration { return m.now }
+
+// AdvanceAt is a [Tick] and then Advance. The Tick needs recording, before this turn, only if timely is true.
+func (m *Machine) AdvanceAt(now time.Duration) (advanced, timely bool) {
+	before := m.now
+	m.now, m.timely = max(m.now, now), false
+	if advanced = m.Advance(); !m.timely {
+		m.now = before
+	}
+	return advanced, m.timely
+}
+
+// clock returns the time, for something that depends on it.
+func (m *Machine) clock() time.Duration {
+	m.timely = true
+	return m.now
+}
 
 // Context returns the run's context.
 func (m *Machine) Context() *value.Object { return m.main.context.Freeze() }

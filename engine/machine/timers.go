@@ -47,7 +47,7 @@ func (h *timerHeap) Pop() any {
 }
 
 func (m *Machine) startTimer(f *frame, length time.Duration) *timer {
-	t := &timer{at: m.now + min(length, never), length: length, order: m.next(), frame: f}
+	t := &timer{at: m.clock() + min(length, never), length: length, order: m.next(), frame: f}
 	heap.Push(&m.timers, t)
 	return t
 }

@@ -11,7 +11,7 @@ import (
 
 // await makes f wait in a phase, and says so.
 func (m *Machine) await(f *frame, in phase, w *wait.Wait) {
-	w.Step, w.Path, w.Since = f.id, f.path(), m.now
+	w.Step, w.Path, w.Since = f.id, f.path(), m.clock()
 	for outer := f; outer != nil && (outer == f || !outer.shielded); outer = outer.outer() {
 		if outer.deadline != nil && (w.Deadline == 0 || outer.deadline.at < w.Deadline) {
 			w.Deadline = outer.deadline.at
@@ -90,7 +90,8 @@ func (m *Machine) sleepLength(f *frame) (time.Duration, error) {
 		return 0, err
 	}
 	now, err := value.ParseTime(value.Text(drawn))
-	return until.Sub(now), err
+	// The time was drawn a little after the turn began, and a sleep must not end early.
+	return min(until.Sub(now), never) + time.Millisecond, err
 }
 
 func (m *Machine) awaitSignal(f *frame) {

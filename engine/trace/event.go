@@ -143,18 +143,36 @@ func maskedVotes(votes []wait.Vote, m *value.Masker) (masked []wait.Vote) {
 	return masked
 }
 
-// Code writes or reads the event.
-func (e *Event) Code(c value.Coder) {
+// EventCoder writes or reads a series of events, each ID and time as its distance from the one before.
+type EventCoder struct {
+	value.Coder
+	id int32
+	at time.Duration
+}
+
+func relative[N ~int32 | ~int64](c value.Coder, n *N, to N) N {
+	distance := *n - to
+	if value.Signed(c, &distance); c.Reading() {
+		*n = to + distance
+	}
+	return *n
+}
+
+// Event codes the next event.
+func (coder *EventCoder) Event(e *Event) {
+	c := coder.Coder
 	value.Enum(c, &e.Type, Drew)
-	value.Signed(c, &e.ID)
-	value.Signed(c, &e.At)
+	coder.id, coder.at = relative(c, &e.ID, coder.id), relative(c, &e.At, coder.at)
 	value.Unsigned(c, &e.Marks)
 	switch e.Type {
 	case Started, PassedOver:
 		value.Enum(c, &e.Role, Defaults)
-		value.Signed(c, &e.Parent)
-		value.Signed(c, &e.Def)
-		value.Signed(c, &e.Index)
+		if value.Signed(c, &e.Def); e.Role == Plain {
+			relative(c, &e.Parent, e.ID)
+		} else {
+			value.Signed(c, &e.Parent)
+			value.Signed(c, &e.Index)
+		}
 	case Ended:
 		value.Enum(c, &e.Status, Interrupted)
 		for change := range value.Each(c, &e.Changes) {
