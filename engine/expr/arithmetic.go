@@ -86,7 +86,7 @@ func (f *frame) arithmetic(op string, a, b any) (any, error) {
 	case isNumber(a) && isNumber(b):
 		return nil, errBigInt
 	case isTemporal(a) || isTemporal(b):
-		if v, err := temporalArithmetic(op, temporal(a), temporal(b)); v != nil || err != nil {
+		if v, err := temporalArithmetic(op, f.temporal(a), f.temporal(b)); v != nil || err != nil {
 			return v, err
 		}
 	}

@@ -122,7 +122,7 @@ func merge(f *frame, args []any) (any, error) {
 
 func uniq(f *frame, args []any) (any, error) {
 	type printed string
-	if err := f.printing(args[0]); err != nil {
+	if err := f.spend(value.Size(args[0]) + len(itemsOf(args))*itemCost); err != nil {
 		return nil, err
 	}
 	var kept []any
@@ -178,7 +178,7 @@ func (f *frame) sorted(items, keys []any, order string) ([]any, error) {
 	} else if order != "asc" {
 		return nil, errors.New(`the order is "asc" or "desc"`)
 	}
-	err := f.spend(len(items) * bits.Len(uint(len(items))))
+	err := f.spend(len(items) * bits.Len(uint(len(items))) / 2)
 	if err != nil {
 		return nil, err
 	}

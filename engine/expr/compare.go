@@ -29,7 +29,7 @@ func (f *frame) equal(a, b any) (bool, error) {
 		}
 		return value.Equal(a, b), f.scan(a)
 	}
-	order, ordered := orderOf(a, b)
+	order, ordered := f.orderOf(a, b)
 	return ordered && order == 0, f.scan(a)
 }
 
@@ -45,7 +45,7 @@ func (f *frame) compare(a, b any) (int, error) {
 			return strings.Compare(x, y), f.spend(min(len(x), len(y)) / bytesPerStep)
 		}
 	}
-	order, ordered := orderOf(a, b)
+	order, ordered := f.orderOf(a, b)
 	if !ordered {
 		return 0, fmt.Errorf("cannot compare %s with %s%s", describe(a), describe(b), conversionHint(a, b))
 	}
@@ -65,19 +65,19 @@ func conversionHint(a, b any) string {
 }
 
 // orderOf compares numbers of any kinds, or a time or a duration with another or with its text.
-func orderOf(a, b any) (order int, ordered bool) {
+func (f *frame) orderOf(a, b any) (order int, ordered bool) {
 	if isNumber(a) && isNumber(b) {
 		return compareNumbers(a, b), true
 	}
 	if !isTemporal(a) && !isTemporal(b) {
 		return 0, false
 	}
-	switch x := temporal(a).(type) {
+	switch x := f.temporal(a).(type) {
 	case time.Time:
-		y, ok := temporal(b).(time.Time)
+		y, ok := f.temporal(b).(time.Time)
 		return x.Compare(y), ok
 	case time.Duration:
-		y, ok := temporal(b).(time.Duration)
+		y, ok := f.temporal(b).(time.Duration)
 		return cmp.Compare(x, y), ok
 	}
 	return 0, false

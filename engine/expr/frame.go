@@ -23,6 +23,8 @@ const (
 	itemCost     = 6
 	fieldCost    = 16
 	bytesPerStep = 16
+	// parseCost is that of reading a text as a time, or of working on a number's digits.
+	parseCost = 100
 )
 
 var errRunaway = errors.New("the expression passed its limit of work; look for a huge range, or a loop inside a loop")
@@ -124,7 +126,7 @@ func (f *frame) list(items []any) (any, error) {
 
 // object pays for a new object.
 func (f *frame) object(fields []value.Field) (any, error) {
-	return f.made(value.NewObject(fields...), (len(fields)+1)*fieldCost)
+	return f.made(value.NewObject(fields...), (len(fields)+1)*fieldCost/2)
 }
 
 // made checks each container as it is made, since sharing lets a few steps build one that could never be printed.

@@ -87,7 +87,7 @@ func (fn *function) invoke(f *frame, args []any) (any, error) {
 	cost := 2
 	for i, arg := range args {
 		position := min(i, len(fn.kinds)-1)
-		converted, wanted := convert(fn.kinds[position], arg)
+		converted, wanted := f.convert(fn.kinds[position], arg)
 		if wanted != "" {
 			parameters := strings.Split(fn.signature[len(fn.name())+1:], ", ")
 			return nil, fmt.Errorf("%s() needs %s for its %s, not %s", fn.name(), wanted,
@@ -103,7 +103,7 @@ func (fn *function) invoke(f *frame, args []any) (any, error) {
 }
 
 // convert returns v as a parameter of a kind takes it, or else what the parameter wants.
-func convert(kind byte, v any) (converted any, wanted string) {
+func (f *frame) convert(kind byte, v any) (converted any, wanted string) {
 	switch kind {
 	case 's':
 		return expect[string](plain(v), "a string")
@@ -114,11 +114,11 @@ func convert(kind byte, v any) (converted any, wanted string) {
 	case 'o':
 		return expect[*value.Object](v, "an object")
 	case 't':
-		return expect[time.Time](temporal(v), "a time")
+		return expect[time.Time](f.temporal(v), "a time")
 	case 'd':
-		return expect[time.Duration](temporal(v), "a duration")
+		return expect[time.Duration](f.temporal(v), "a duration")
 	case 'w':
-		if v = temporal(v); !isTemporal(v) {
+		if v = f.temporal(v); !isTemporal(v) {
 			return nil, "a time or a duration"
 		}
 	case 'z':

@@ -109,7 +109,7 @@ func round(f *frame, args []any) (any, error) {
 		const mostDecimals = 400
 		exact, _ := new(big.Rat).SetString(strconv.FormatFloat(x, 'g', -1, 64))
 		x, _ = strconv.ParseFloat(exact.FloatString(int(min(decimals, mostDecimals))), 64)
-		return value.Number(x), f.spend(fieldCost)
+		return value.Number(x), f.spend(parseCost / 2)
 	}
 }
 

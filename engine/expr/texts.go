@@ -18,8 +18,8 @@ func textFunctions() []function {
 		{"trim(text, characters?)", "ss", "Removes white space, or the given characters, from both ends.", trim},
 		{"trimPrefix(text, prefix?)", "ss", "Removes a prefix, if the text has it.", trimming(strings.TrimPrefix)},
 		{"trimSuffix(text, suffix?)", "ss", "Removes a suffix, if the text has it.", trimming(strings.TrimSuffix)},
-		{"upper(text)", "s", "The text in upper case.", unary(strings.ToUpper)},
-		{"lower(text)", "s", "The text in lower case.", unary(strings.ToLower)},
+		{"upper(text)", "s", "The text in upper case.", recasing(strings.ToUpper)},
+		{"lower(text)", "s", "The text in lower case.", recasing(strings.ToLower)},
 		{"split(text, separator, limit?)", "ssi", "Cuts a text at each separator.", splitting(strings.SplitN)},
 		{"splitAfter(text, separator, limit?)", "ssi", "Cuts a text after each separator.", splitting(strings.SplitAfterN)},
 		{"replace(text, old, new, limit?)", "sssi", "Replaces each occurrence of old, or the first few.", replace},
@@ -83,6 +83,12 @@ func trim(_ *frame, args []any) (any, error) {
 
 func trimming(trim func(text, affix string) string) body {
 	return func(_ *frame, args []any) (any, error) { return trim(as[string](args[0]), optional(args, 1, " ")), nil }
+}
+
+func recasing(recase func(string) string) body {
+	return func(f *frame, args []any) (any, error) {
+		return recase(as[string](args[0])), f.spend(len(as[string](args[0])) / 2)
+	}
 }
 
 func locating(index func(text, part string) int) body {

@@ -46,8 +46,9 @@ func isTemporal(v any) bool {
 }
 
 // temporal undoes plain, so that a time which an earlier step stored is a time again. Anything else stays as it is.
-func temporal(v any) any {
+func (f *frame) temporal(v any) any {
 	if text, ok := v.(string); ok && len(text) <= longestKey {
+		f.left -= parseCost
 		if t, err := parseDate(text); err == nil {
 			return t
 		}
@@ -161,7 +162,10 @@ func scale(op string, d time.Duration, number any) (any, error) {
 func timeFunctions() []function {
 	return []function{
 		{"date(text, layout?, zone?)", "sss", "Reads a time. The layout is written for 2006-01-02 15:04:05.",
-			func(_ *frame, args []any) (any, error) { return parseDate(args...) }},
+			func(f *frame, args []any) (any, error) {
+				f.left -= parseCost / 4
+				return parseDate(args...)
+			}},
 		{"duration(text)", "s", "Reads a duration such as 1h30m or 2d, to add to a time or compare.",
 			func(_ *frame, args []any) (any, error) { return parseDuration(as[string](args[0])) }},
 		{"timezone(name)", "z", "A time zone, for now(zone) and time.In(zone).", identity},
