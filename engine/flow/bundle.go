@@ -24,7 +24,20 @@ func Files(ref string, from *Doc) (*Doc, error) {
 	if absolute, _ := filepath.Abs(file); absolute != path {
 		file = path
 	}
+	if text, ok := from.Files[path]; ok {
+		return parse(&Doc{Name: baseName(file), File: file, Path: path, Files: from.Files}, text)
+	}
 	return ReadFile(file)
+}
+
+// ParseStored is [ParseFile] for a flow whose name, file, path, version and files are those of origin, whatever its
+// text says.
+func ParseStored(origin Doc, text []byte) (*Doc, error) {
+	doc, err := parse(&Doc{Name: origin.Name, File: origin.File, Path: origin.Path, Version: origin.Version, Files: origin.Files}, text)
+	if doc != nil {
+		doc.Name = origin.Name
+	}
+	return doc, err
 }
 
 func beside(file, ref string) string {

@@ -31,6 +31,8 @@ type Doc struct {
 	File, Path string
 	// Version is that of a stored flow; 0 for anything else.
 	Version int
+	// Files has the texts, by absolute path, that a stored flow keeps of the files that it calls.
+	Files map[string][]byte
 	// Text is the source as UTF-8, without a byte order mark and with its line ends as they were.
 	Text []byte
 	// IsJSON tells that Text was read as JSON.

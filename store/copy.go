@@ -1,0 +1,76 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"go.etcd.io/bbolt"
+)
+
+// compactBatch is how many bytes Compact holds in memory.
+const compactBatch = 16 << 20
+
+var errNoStore = errors.New("it does not exist; the first run or import creates it")
+
+// Backup writes a copy of the whole store, as of one moment, and returns its size. The copy is a store itself. It
+// replaces an earlier file only once it is complete and every checksum has been found right. Writers wait meanwhile.
+func (db *DB) Backup(path string) (size int64, err error) {
+	if target, err := os.Stat(path); err == nil {
+		if source, err := os.Stat(db.file.path); err == nil && os.SameFile(source, target) {
+			return 0, fmt.Errorf("%s is the store itself; name another file for the backup", path)
+		}
+		if !target.Mode().IsRegular() {
+			return 0, fmt.Errorf("%s is not a file; name one for the backup, such as %s", path, filepath.Join(path, "backup.db"))
+		}
+	}
+	err = writeFile(path, os.Rename, func(f *os.File) error {
+		return db.view(func(t *tx) (err error) {
+			if t.bolt == nil {
+				return db.fault(errNoStore)
+			}
+			t.verifyValues()
+			size, err = t.bolt.WriteTo(f)
+			return err
+		})
+	})
+	if err != nil {
+		return 0, fmt.Errorf("backing up to %s: %w", path, err)
+	}
+	return size, nil
+}
+
+// Compact rewrites the store without its free space, and returns the file's size before and after. Other calls, in
+// any process, wait meanwhile.
+func (db *DB) Compact() (before, after int64, err error) {
+	err = db.file.alone(func(s *session) error {
+		old, err := s.data.Stat()
+		if err != nil {
+			return err
+		}
+		// A damaged page could drop rows from the copy and leave no sign of it.
+		err = s.bolt.View(func(bolt *bbolt.Tx) error {
+			(&tx{db: db, bolt: bolt}).check()
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		return rebuild(db.file.path, func(fresh *bbolt.DB) error {
+			if err := bbolt.Compact(fresh, s.bolt, compactBatch); err != nil {
+				return err
+			}
+			info, err := os.Stat(fresh.Path())
+			if err != nil {
+				return err
+			}
+			before, after = old.Size(), info.Size()
+			return copyAccess(old, fresh.Path())
+		})
+	})
+	if err != nil {
+		return 0, 0, db.fault(err)
+	}
+	return before, after, nil
+}

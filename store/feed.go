@@ -1,0 +1,65 @@
+package store
+
+import (
+	"encoding/binary"
+
+	"github.com/ruflo-go/ruflo/engine/trace"
+)
+
+// feedTail is how many bytes of changes a head holds itself.
+const feedTail = 256
+
+// Change is one commit to a run.
+type Change struct {
+	// Cursor is the position after this change: pass it to [Store.Changes] to go on from here.
+	Cursor int64
+	Run    int64
+	Status trace.Status
+	// Records is how many records the run had after it.
+	Records int
+}
+
+func (sp space) announce(r *row) {
+	entry := append(make([]byte, 0, 1+2*binary.MaxVarintLen64), byte(r.run.Status))
+	entry = binary.AppendUvarint(entry, uint64(r.run.ID))
+	sp.head().feed.push(binary.AppendUvarint(entry, uint64(r.records.count)))
+}
+
+func (p pack) changes() []Change {
+	changes := make([]Change, len(p.entries))
+	for i, entry := range p.entries {
+		id, n := binary.Uvarint(entry[1:])
+		count, _ := binary.Uvarint(entry[1+n:])
+		changes[i] = Change{p.first() + int64(i) + 1, int64(id), trace.Status(entry[0]), int(count)}
+	}
+	return changes
+}
+
+// Changes returns the namespace's changes after a cursor, oldest first: up to limit, or all if that is 0. Cursor 0 is
+// the beginning. Cursors hold across processes and restarts, and the only changes ever dropped are those of pruned runs.
+func (s *Store) Changes(after int64, limit int) (changes []Change, err error) {
+	err = s.view(func(sp space) error {
+		h := sp.head()
+		for p := range h.feed.packs(sp.tx, shelf{feed, sp.key()}, min(max(after, 0), h.feed.count)) {
+			for _, change := range p.changes() {
+				if change.Cursor <= after {
+					continue
+				}
+				if changes = append(changes, change); len(changes) == limit {
+					return nil
+				}
+			}
+		}
+		return nil
+	})
+	return changes, err
+}
+
+// Cursor returns the position after the latest change.
+func (s *Store) Cursor() (cursor int64, err error) {
+	err = s.view(func(sp space) error {
+		cursor = sp.head().feed.count
+		return nil
+	})
+	return cursor, err
+}

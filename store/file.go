@@ -1,0 +1,255 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"go.etcd.io/bbolt"
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// linger is how long the file stays open after a commit in case another follows, unless someone is waiting.
+	linger = 2 * time.Millisecond
+	// headroom is mapped beyond the end of the file, because remapping makes bbolt copy all that it has changed.
+	headroom = 32 << 20
+)
+
+// access is what a transaction needs of the file.
+type access int
+
+const (
+	reading access = iota
+	changing
+	creating
+)
+
+// file opens the database when this process needs it, and closes it as soon as it does not.
+type file struct {
+	path    string
+	timeout time.Duration
+	closed  chan struct{}
+
+	mu          sync.Mutex
+	ended       sync.Cond
+	session     *session
+	gate, latch latch
+	idle        *time.Timer
+}
+
+// session is one stretch of having the database locked and open, shared by the process's transactions.
+type session struct {
+	bolt *bbolt.DB
+	data *os.File
+	// lock is -1 for a reader that cannot open the lock file; bbolt's own lock protects it.
+	lock     lockFile
+	writable bool
+
+	users, writers int
+	// ending means that it takes no more users. wedged means that bbolt panicked, perhaps with a mutex held.
+	ending, wedged bool
+}
+
+func (f *file) init(path string) {
+	f.path, f.timeout, f.closed = path, LockTimeout, make(chan struct{})
+	f.gate.path, f.latch.path = path+".gate", path+".lock"
+	f.ended.L = &f.mu
+}
+
+func (f *file) isClosed() bool {
+	select {
+	case <-f.closed:
+		return true
+	default:
+		return false
+	}
+}
+
+// acquire returns the session to use, or nil if there is no store and none is to be created.
+func (f *file) acquire(need access) (*session, error) {
+	deadline := time.Now().Add(f.timeout)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for !f.isClosed() {
+		s := f.session
+		switch {
+		case s == nil:
+			opened, err := f.open(need, deadline)
+			if opened == nil {
+				return nil, err
+			}
+			f.session = opened
+		// A reader may always join a writer, which could be waiting for it: Post's compose may read.
+		case need == reading && (!s.ending || s.writers > 0):
+			s.users++
+			return s, nil
+		case s.writable && !s.ending:
+			s.users++
+			s.writers++
+			return s, nil
+		default:
+			s.ending = true
+			f.ended.Wait()
+		}
+	}
+	return nil, ErrClosed
+}
+
+// release ends one use of a session. After a fault, the next user starts from what is on disk.
+func (f *file) release(s *session, need access, fault error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	s.users--
+	if need != reading {
+		s.writers--
+	}
+	s.wedged = s.wedged || errors.As(fault, new(*panicError))
+	last := s.users == 0
+	s.ending = s.ending || fault != nil || last && !s.writable || isLocked(f.gate.path)
+	switch {
+	case !last:
+	case s.ending:
+		f.end()
+	case f.idle == nil:
+		f.idle = time.AfterFunc(linger, f.endIfIdle)
+	default:
+		f.idle.Reset(linger)
+	}
+}
+
+func (f *file) endIfIdle() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.session != nil && f.session.users == 0 {
+		f.end()
+	}
+}
+
+func (f *file) end() {
+	f.session.close()
+	f.session = nil
+	f.ended.Broadcast()
+}
+
+func (f *file) shut() {
+	close(f.closed)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.idle != nil {
+		f.idle.Stop()
+	}
+	f.vacate()
+}
+
+// vacate returns once there is no session.
+func (f *file) vacate() {
+	for f.session != nil {
+		if f.session.ending = true; f.session.users == 0 {
+			f.end()
+		} else {
+			f.ended.Wait()
+		}
+	}
+}
+
+// alone gives work a session that nobody shares or uses afterwards, so it may replace the file.
+func (f *file) alone(work func(*session) error) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.vacate(); f.isClosed() {
+		return ErrClosed
+	}
+	s, err := f.open(changing, time.Now().Add(f.timeout))
+	if s == nil {
+		return cmp.Or(err, errNoStore)
+	}
+	defer s.close()
+	err = guard(func() error { return work(s) })
+	s.wedged = errors.As(err, new(*panicError))
+	return err
+}
+
+func (f *file) open(need access, deadline time.Time) (*session, error) {
+	info, err := os.Stat(f.path)
+	missing := errors.Is(err, os.ErrNotExist)
+	switch {
+	case missing && need != creating:
+		return nil, nil
+	case missing:
+		err = makeDir(filepath.Dir(f.path))
+	case err == nil && !info.Mode().IsRegular():
+		err = errors.New("it is not a file: give the path of one, such as ruflo.db in a directory")
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	s := &session{writable: need != reading}
+	s.lock, err = f.lock(s.writable, deadline)
+	if err != nil && (s.writable || !errors.As(err, new(*os.PathError))) {
+		return nil, f.explain(err)
+	}
+	if err = guard(func() error { return s.open(f.path, missing, deadline) }); err != nil {
+		s.wedged = errors.As(err, new(*panicError))
+		s.close()
+		return nil, f.explain(err)
+	}
+	return s, nil
+}
+
+func (s *session) open(path string, create bool, deadline time.Time) (err error) {
+	flag := os.O_RDONLY
+	if s.writable {
+		flag = os.O_RDWR
+	}
+	// Without O_NONBLOCK, package os sets and clears that flag itself, in four more system calls.
+	flag |= unix.O_NONBLOCK
+	s.data, err = os.OpenFile(path, flag, 0)
+	if create && errors.Is(err, os.ErrNotExist) {
+		if err = rebuild(path, initialize); err == nil {
+			s.data, err = os.OpenFile(path, flag, 0)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	size, err := inspect(s.data, s.lock >= 0)
+	if err != nil {
+		return err
+	}
+	options := &bbolt.Options{
+		ReadOnly:     !s.writable,
+		Timeout:      max(time.Until(deadline), time.Millisecond),
+		NoStatistics: true,
+		OpenFile:     func(string, int, os.FileMode) (*os.File, error) { return s.data, nil },
+	}
+	if s.writable {
+		options.InitialMmapSize = int(size) + headroom
+	}
+	if s.bolt, err = bbolt.Open(path, 0, options); err != nil {
+		return err
+	}
+	return s.bolt.View(checkFormat)
+}
+
+func (s *session) close() {
+	// bbolt leaves its lock to the closing of the descriptor, which a leaked mapping or a forking child outlives.
+	if s.data != nil {
+		_ = flock(int(s.data.Fd()), unix.LOCK_UN)
+	}
+	switch {
+	case s.bolt != nil && s.wedged:
+		go s.bolt.Close()
+	case s.bolt != nil:
+		_ = s.bolt.Close()
+	case s.data != nil:
+		_ = s.data.Close()
+	}
+	if s.lock >= 0 {
+		s.lock.close()
+	}
+}

@@ -1,0 +1,138 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ruflo-go/ruflo/engine/spell"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// The errors about stored flows.
+var (
+	ErrNoFlow  = errors.New("there is no stored flow")
+	ErrChanged = errors.New("someone else has changed it meanwhile")
+)
+
+// Flow is a stored flow, as lists show it.
+type Flow struct {
+	Name, Description string
+	// Version is the latest, and Saved when it was stored.
+	Version int
+	Saved   time.Time
+	// Scheduled means that the latest version has a schedule.
+	Scheduled bool
+	Rollout   Rollout
+
+	// A deleted flow keeps its row, so that its version numbers are not used again.
+	deleted bool
+	// first is the oldest version that it has.
+	first int
+}
+
+// Rollout sends Percent of the server's new runs to Version and the rest to Base. The zero Rollout sends all to the latest.
+type Rollout struct{ Version, Base, Percent int }
+
+func (f *Flow) code(c value.Coder) {
+	c.Texts(&f.Name, &f.Description)
+	for _, n := range []*int{&f.Version, &f.first, &f.Rollout.Version, &f.Rollout.Base, &f.Rollout.Percent} {
+		value.Signed(c, n)
+	}
+	c.Time(&f.Saved)
+	c.Flags(&f.Scheduled, &f.deleted)
+}
+
+func (sp space) flowKey(name string) key { return sp.key().text(name) }
+
+func (sp space) listFlows() (list []Flow) {
+	for _, data := range sp.scan(flows, sp.key(), nil) {
+		var f Flow
+		if decode(data, f.code); !f.deleted {
+			list = append(list, f)
+		}
+	}
+	slices.SortFunc(list, func(a, b Flow) int { return strings.Compare(a.Name, b.Name) })
+	return list
+}
+
+func (sp space) flow(name string) (f Flow, err error) {
+	if sp.load(flows, sp.flowKey(name), &f) && !f.deleted {
+		return f, nil
+	}
+	var names []string
+	for _, other := range sp.listFlows() {
+		names = append(names, other.Name)
+	}
+	return Flow{}, fmt.Errorf("%w named %q%s", ErrNoFlow, name, spell.Hint(name, names))
+}
+
+// Flows lists the stored flows by name.
+func (s *Store) Flows() (list []Flow, err error) {
+	err = s.view(func(sp space) error {
+		list = sp.listFlows()
+		return nil
+	})
+	return list, err
+}
+
+// Flow returns a stored flow, or an error that wraps [ErrNoFlow] and suggests the nearest name.
+func (s *Store) Flow(name string) (f Flow, err error) {
+	err = s.view(func(sp space) error {
+		f, err = sp.flow(name)
+		return err
+	})
+	return f, err
+}
+
+// Delete removes a flow with all its versions. Recorded runs have their own copies.
+func (s *Store) Delete(name string) error {
+	return s.change(func(sp space) error {
+		f, err := sp.flow(name)
+		if err == nil {
+			sp.removeAll(versions, sp.flowKey(name))
+			sp.save(flows, sp.flowKey(name), &Flow{Name: name, Version: f.Version, deleted: true})
+		}
+		return err
+	})
+}
+
+// SetRollout replaces a flow's rollout.
+func (s *Store) SetRollout(name string, rollout Rollout) error {
+	if rollout.Percent < 0 || rollout.Percent > 100 {
+		return fmt.Errorf("a rollout takes a percentage from 0 to 100, not %d", rollout.Percent)
+	}
+	return s.change(func(sp space) error {
+		f, err := sp.flow(name)
+		if err == nil && rollout != (Rollout{}) {
+			err = errors.Join(f.has(rollout.Version), f.has(rollout.Base))
+		}
+		if f.Rollout = rollout; err == nil {
+			sp.save(flows, sp.flowKey(name), &f)
+		}
+		return err
+	})
+}
+
+func (f *Flow) has(version int) error {
+	if version < f.first || version > f.Version {
+		return fmt.Errorf("%w %s@%d: it has versions %d to %d", ErrNoFlow, f.Name, version, f.first, f.Version)
+	}
+	return nil
+}
+
+// checkFlows adds what the namespace's flows account for to expected, and returns their number.
+func (sp space) checkFlows(expected *[tableCount]int) int {
+	expected[flows] += sp.count(flows, sp.key())
+	list := sp.listFlows()
+	for _, f := range list {
+		for number := f.first; number <= f.Version; number++ {
+			if expected[versions]++; !sp.has(versions, sp.versionKey(f.Name, number)) {
+				fail(damaged("version %d of the flow %q is missing", number, f.Name))
+			}
+		}
+	}
+	return len(list)
+}

@@ -1,0 +1,223 @@
+package store
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/ruflo-go/ruflo/engine/journal"
+	"github.com/ruflo-go/ruflo/engine/trace"
+)
+
+var _ journal.Journal = (*Store)(nil)
+
+// readBatch is about how many bytes of records one transaction reads.
+const readBatch = 1 << 20
+
+// Commit implements [journal.Journal].
+func (s *Store) Commit(batch *journal.Batch) (journal.Receipt, error) {
+	c := &commit{batch: batch}
+	run := &c.row.run
+	if *run = batch.Run; run.Status == trace.Interrupted {
+		run.Status = trace.Running
+	}
+	if batch.Plan != nil {
+		run.Plan = batch.Plan.ID
+	}
+	c.row.summary = encode(c.buffer[:0], run.Code)
+	c.write = write{store: s, apply: c.apply, creates: run.ID == 0}
+	if err := s.db.submit(&c.write); err != nil {
+		return journal.Receipt{}, err
+	}
+	return c.receipt, nil
+}
+
+// commit is everything that one call of Commit needs, in one allocation.
+type commit struct {
+	write   write
+	batch   *journal.Batch
+	row     row
+	receipt journal.Receipt
+	buffer  [192]byte
+}
+
+func (c *commit) apply(sp space) error {
+	batch, r := c.batch, &c.row
+	var before footprint
+	if batch.Run.ID == 0 {
+		if err := sp.admit(&r.run); err != nil {
+			return err
+		}
+		h := sp.head()
+		if h.lastRun++; r.run.StartedAt.After(h.horizon) {
+			h.horizon = r.run.StartedAt
+		}
+		r.run.ID, r.horizon, r.records = h.lastRun, h.horizon, log{}
+	} else {
+		old, err := sp.row(batch.Run.ID)
+		switch {
+		case err != nil:
+			return err
+		case old.run.Status.Finished():
+			return fmt.Errorf("run %d: %w", old.run.ID, journal.ErrFinished)
+		case !sp.mine(old):
+			return fmt.Errorf("run %d: this process does not own it, and must claim it first", old.run.ID)
+		}
+		before = sp.footprint(old)
+		r.horizon, r.posted, r.read, r.records = old.horizon, old.posted, old.read, old.records
+	}
+
+	ended := r.run.Status.Finished()
+	if ended {
+		sp.markRead(r, r.posted)
+	} else {
+		sp.markRead(r, batch.Read)
+	}
+	c.receipt, r.owner = journal.Receipt{ID: r.run.ID}, 0
+	if !ended && (!batch.Release || r.hasMail()) {
+		r.owner = sp.enlist()
+		if batch.Release {
+			c.receipt.Mail = sp.unread(r)
+		}
+	}
+	if batch.Plan != nil {
+		sp.keepPlan(batch.Plan)
+	}
+	if len(batch.Record) > 0 {
+		if r.records.push(batch.Record); len(r.records.tail) > recordTail {
+			r.records.shelve(sp.tx, sp.recordShelf(r.run.ID))
+		}
+	}
+	sp.saveRow(r)
+	sp.reindex(before, sp.footprint(r))
+	sp.announce(r)
+	return nil
+}
+
+// admit says why a run may not be created.
+func (sp space) admit(run *journal.Run) error {
+	if run.RequestID != "" {
+		if id := sp.holder(requests, sp.key().text(run.RequestID)); id != 0 {
+			return &journal.RepeatedError{Run: id}
+		}
+	}
+	if run.Lock != "" {
+		if id := sp.holder(active, sp.key().tag(byLock).text(run.Lock)); id != 0 {
+			return &journal.LockedError{Lock: run.Lock, Run: id}
+		}
+	}
+	return nil
+}
+
+func (t *tx) enlist() uint64 {
+	id, err := t.db.owner.enlist()
+	if err != nil {
+		fail(err)
+	}
+	return id
+}
+
+func (sp space) planKey(id journal.PlanID) key { return append(sp.key(), id[:]...) }
+
+func (sp space) keepPlan(plan *journal.Plan) {
+	if id, found := bytes.CutPrefix(sp.plan, sp.store.prefix); found && bytes.Equal(id, plan.ID[:]) {
+		return
+	}
+	sp.plan = sp.planKey(plan.ID)
+	if !sp.has(plans, sp.plan) {
+		sp.put(plans, sp.plan, plan.Data)
+	}
+}
+
+// Claim implements [journal.Journal].
+func (s *Store) Claim(id int64) (run journal.Run, err error) {
+	err = s.change(func(sp space) error {
+		r, err := sp.row(id)
+		switch {
+		case err != nil:
+			return err
+		case r.run.Status.Finished():
+			return fmt.Errorf("run %d: %w", id, journal.ErrFinished)
+		case sp.owned(r):
+			return fmt.Errorf("run %d: %w", id, journal.ErrOwned)
+		}
+		r.owner, run = sp.enlist(), r.run
+		sp.saveRow(r)
+		return nil
+	})
+	return run, err
+}
+
+func (s *Store) viewRow(id int64, read func(space, *row)) error {
+	return s.view(func(sp space) error {
+		r, err := sp.row(id)
+		if err == nil {
+			read(sp, r)
+		}
+		return err
+	})
+}
+
+// Run implements [journal.Journal].
+func (s *Store) Run(id int64) (run journal.Run, err error) {
+	err = s.viewRow(id, func(sp space, r *row) { run = sp.observed(r) })
+	return run, err
+}
+
+// Plan implements [journal.Journal].
+func (s *Store) Plan(id journal.PlanID) (data []byte, err error) {
+	err = s.view(func(sp space) error {
+		stored, found := sp.get(plans, sp.planKey(id))
+		if !found {
+			return s.db.fault(fmt.Errorf("it has no plan %x; its runs may have been pruned", id[:6]))
+		}
+		data = slices.Clone(stored)
+		return nil
+	})
+	return data, err
+}
+
+// Records implements [journal.Journal]. It stops at the records that the run had when it was called, and each may
+// keep what it is given.
+func (s *Store) Records(id int64, from int, each func(record []byte) error) error {
+	next, end := int64(max(from, 0)), int64(-1)
+	for end < 0 || next < end {
+		var batch [][]byte
+		err := s.viewRow(id, func(sp space, r *row) {
+			if end < 0 {
+				end = r.records.count
+			}
+			batch = sp.readRecords(r, next, end)
+		})
+		if err != nil {
+			return err
+		}
+		for _, record := range batch {
+			if err := each(record); err != nil {
+				return err
+			}
+			next++
+		}
+	}
+	return nil
+}
+
+// readRecords returns a batch of the records numbered from next up to end: at least one, if there is one.
+func (sp space) readRecords(r *row, next, end int64) (batch [][]byte) {
+	size := 0
+	for p := range r.records.packs(sp.tx, sp.recordShelf(r.run.ID), next) {
+		if p.first() > next || next >= end {
+			break
+		}
+		for _, record := range p.entries[next-p.first() : min(end, p.end)-p.first()] {
+			batch, size, next = append(batch, record), size+len(record), next+1
+		}
+		if size >= readBatch {
+			return batch
+		}
+	}
+	if next < end {
+		fail(damaged("record %d of run %d is missing", next, r.run.ID))
+	}
+	return batch
+}

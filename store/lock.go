@@ -1,0 +1,147 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	bolterrors "go.etcd.io/bbolt/errors"
+	"golang.org/x/sys/unix"
+)
+
+// gatePatience is how long to queue at the gate before going round it: a stopped process may be holding it.
+const gatePatience = 250 * time.Millisecond
+
+func flock(fd, how int) error {
+	for {
+		if err := unix.Flock(fd, how); !errors.Is(err, unix.EINTR) {
+			return err
+		}
+	}
+}
+
+// lockFile is a descriptor that is open only to be locked. It is closed on exec, so no child keeps the lock.
+type lockFile int
+
+func openLock(path string, flags int) (lockFile, error) {
+	for {
+		fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC|flags, 0o600)
+		if err == nil {
+			return lockFile(fd), nil
+		}
+		if !errors.Is(err, unix.EINTR) {
+			return -1, &os.PathError{Op: "open", Path: path, Err: err}
+		}
+	}
+}
+
+func (l lockFile) try(how int) error { return flock(int(l), how|unix.LOCK_NB) }
+
+// close unlocks first, because a child between fork and exec shares the descriptor.
+func (l lockFile) close() {
+	_ = flock(int(l), unix.LOCK_UN)
+	_ = unix.Close(int(l))
+}
+
+// isLocked reports whether someone has the file locked exclusively. In doubt, someone has.
+func isLocked(path string) bool {
+	l, err := openLock(path, 0)
+	if err != nil {
+		return !errors.Is(err, os.ErrNotExist)
+	}
+	defer l.close()
+	return l.try(unix.LOCK_SH) != nil
+}
+
+// latch waits for the lock on one file, up to a deadline. It is used by one goroutine at a time.
+type latch struct {
+	path string
+	// overdue is open while a wait that was given up is still in the kernel, which has no way to cancel it.
+	overdue chan struct{}
+}
+
+func (l *latch) stuck() bool {
+	select {
+	case <-l.overdue:
+		l.overdue = nil
+	default:
+	}
+	return l.overdue != nil
+}
+
+func (l *latch) take(how, flags int, deadline time.Time, closed <-chan struct{}) (lockFile, error) {
+	fd, err := openLock(l.path, flags)
+	if err != nil {
+		return -1, err
+	}
+	if err = fd.try(how); err == nil {
+		return fd, nil
+	}
+	if !errors.Is(err, unix.EWOULDBLOCK) {
+		fd.close()
+		return -1, &os.PathError{Op: "lock", Path: l.path, Err: err}
+	}
+
+	timer := time.NewTimer(time.Until(deadline))
+	defer timer.Stop()
+	earlier, granted, abandoned, ended := l.overdue, make(chan error), make(chan struct{}), make(chan struct{})
+	go func() {
+		// Queueing behind the earlier wait keeps a stopped process from costing one thread for each attempt.
+		if earlier != nil {
+			select {
+			case <-earlier:
+			case <-abandoned:
+				fd.close()
+				return
+			}
+		}
+		defer close(ended)
+		select {
+		case granted <- flock(int(fd), how):
+		case <-abandoned:
+			fd.close()
+		}
+	}()
+	select {
+	case err = <-granted:
+		if err != nil {
+			fd.close()
+			return -1, &os.PathError{Op: "lock", Path: l.path, Err: err}
+		}
+		return fd, nil
+	case <-timer.C:
+		err = ErrBusy
+	case <-closed:
+		err = ErrClosed
+	}
+	close(abandoned)
+	if earlier == nil {
+		l.overdue = ended
+	}
+	return -1, err
+}
+
+// lock takes the store's lock fairly: whoever waits for it holds the gate meanwhile, so the process that has just
+// let go cannot jump the queue, and the one that has it can tell that it is wanted.
+func (f *file) lock(writable bool, deadline time.Time) (lockFile, error) {
+	how, flags := unix.LOCK_SH, 0
+	if writable {
+		how, flags = unix.LOCK_EX, unix.O_CREAT
+	}
+	if !f.gate.stuck() {
+		if gate, err := f.gate.take(unix.LOCK_EX, flags, time.Now().Add(min(gatePatience, f.timeout)), f.closed); err == nil {
+			defer gate.close()
+		}
+	}
+	f.latch.stuck()
+	return f.latch.take(how, flags, deadline, f.closed)
+}
+
+// explain says what to do about a lock that was not had in time, be it the store's or bbolt's own.
+func (f *file) explain(err error) error {
+	if !errors.Is(err, ErrBusy) && !errors.Is(err, bolterrors.ErrTimeout) {
+		return err
+	}
+	return fmt.Errorf("%w for %s; continue or end the process that has %s open", ErrBusy, f.timeout, f.path)
+}

@@ -1,0 +1,91 @@
+package store
+
+import (
+	"encoding/binary"
+	"iter"
+	"slices"
+
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// partSize bounds the values of a log, because bbolt rewrites a value whenever one beside it changes.
+const partSize = 32 << 10
+
+// log is a sequence of entries that only grows. The latest few, its tail, are kept inside the value that owns the
+// log, so most appends write no page of their own. The rest are in packs, in a table, under the keys
+// prefix + the count at the pack's end + the number of the part.
+type log struct {
+	count int64
+	// tail, like a pack, is entries that each follow their length.
+	tail []byte
+}
+
+// shelf is where a log keeps its packs.
+type shelf struct {
+	in     table
+	prefix key
+}
+
+func (l *log) code(c value.Coder) {
+	value.Signed(c, &l.count)
+	c.Bytes(&l.tail)
+}
+
+func (l *log) push(entry []byte) {
+	l.count++
+	l.tail = append(binary.AppendUvarint(l.tail, uint64(len(entry))), entry...)
+}
+
+// shelve makes a pack of the tail.
+func (l *log) shelve(t *tx, to shelf) {
+	var n int64
+	for part := range slices.Chunk(l.tail, partSize) {
+		t.put(to.in, slices.Clip(to.prefix).number(l.count).number(n), part)
+		n++
+	}
+	l.tail = nil
+}
+
+// pack is consecutive entries, of which the last has the number end-1.
+type pack struct {
+	end     int64
+	entries [][]byte
+}
+
+func (p pack) first() int64 { return p.end - int64(len(p.entries)) }
+
+func unpack(end int64, data []byte) pack {
+	p := pack{end: end}
+	for len(data) > 0 {
+		size, n := binary.Uvarint(data)
+		if n <= 0 || size > uint64(len(data)-n) {
+			fail(damaged("part of a record is missing"))
+		}
+		data = data[n:]
+		p.entries, data = append(p.entries, data[:size:size]), data[size:]
+	}
+	return p
+}
+
+// packs yields the packs that have entries from the number from on, and the tail last. They outlive the transaction.
+func (l *log) packs(t *tx, on shelf, from int64) iter.Seq[pack] {
+	return func(yield func(pack) bool) {
+		var data []byte
+		var end int64
+		for k, part := range t.scan(on.in, on.prefix, key(nil).number(from+1)) {
+			if data != nil && k.stem().last() != end {
+				if !yield(unpack(end, data)) {
+					return
+				}
+				data = nil
+			}
+			end, data = k.stem().last(), append(data, part...)
+		}
+		if data != nil && !yield(unpack(end, data)) {
+			return
+		}
+		if len(l.tail) > 0 && from < l.count {
+			yield(unpack(l.count, l.tail))
+		}
+	}
+}

@@ -1,0 +1,159 @@
+package store
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ruflo-go/ruflo/engine/journal"
+	"github.com/ruflo-go/ruflo/engine/trace"
+)
+
+// PruneFilter selects finished runs to remove. A run must meet every field that is not zero.
+type PruneFilter struct {
+	Flow   string
+	Status []trace.Status
+	// OlderThan selects the runs that ended at least so long ago.
+	OlderThan time.Duration
+	// Keep spares this many of the newest finished runs that have the Flow and Status.
+	Keep int
+	// DryRun counts the runs and removes nothing.
+	DryRun bool
+}
+
+// Prune removes runs with all that belongs to them, and returns how many. It never removes an unfinished run, and
+// works in short transactions. The file shrinks only with [DB.Compact].
+func (s *Store) Prune(filter PruneFilter) (removed int, err error) {
+	for _, status := range filter.Status {
+		if !status.Finished() {
+			return 0, fmt.Errorf("a run that is %s has not ended, and is never pruned; cancel it first", status)
+		}
+	}
+	cutoff := time.Now().Add(-filter.OlderThan)
+	var doomed []int64
+	weight := 0
+	flush := func() (err error) {
+		n := len(doomed)
+		if !filter.DryRun && n > 0 {
+			n, err = s.removeRuns(doomed)
+		}
+		removed, doomed, weight = removed+n, nil, 0
+		return err
+	}
+	for run, err := range s.EachRun(Filter{Flow: filter.Flow, Status: filter.Status}) {
+		if err != nil {
+			return removed, err
+		}
+		if !run.Status.Finished() {
+			continue
+		}
+		if filter.Keep--; filter.Keep >= 0 || filter.OlderThan > 0 && run.Time(run.Elapsed).After(cutoff) {
+			continue
+		}
+		if doomed, weight = append(doomed, run.ID), weight+1+run.Records/8; weight >= pageRuns {
+			if err := flush(); err != nil {
+				return removed, err
+			}
+		}
+	}
+	if err := flush(); err != nil || filter.DryRun {
+		return removed, err
+	}
+	if err := s.prunePlans(); err != nil {
+		return removed, err
+	}
+	return removed, s.pruneFeed()
+}
+
+func (s *Store) removeRuns(ids []int64) (removed int, err error) {
+	err = s.change(func(sp space) error {
+		// All is read before anything is removed, since a cursor has to walk over the pages that removals have emptied.
+		var gone []entry
+		var rows []*row
+		for _, id := range ids {
+			r, err := sp.row(id)
+			if err != nil {
+				continue // another process has pruned it
+			}
+			own := sp.key().number(id)
+			rows, gone = append(rows, r), append(gone, entry{runs, own})
+			for _, in := range []table{records, mailbox} {
+				for k := range sp.scan(in, own, nil) {
+					gone = append(gone, entry{in, k})
+				}
+			}
+		}
+		for _, r := range rows {
+			sp.reindex(sp.footprint(r), footprint{})
+		}
+		for _, e := range gone {
+			sp.remove(e.in, e.key)
+		}
+		removed = len(rows)
+		return nil
+	})
+	if err != nil {
+		return 0, err
+	}
+	return removed, nil
+}
+
+// prunePlans walks up the runs, so that the transaction which reaches the newest knows every plan in use.
+func (s *Store) prunePlans() error {
+	used := map[journal.PlanID]bool{}
+	for seen, more := int64(0), true; more; {
+		from := seen + 1
+		err := s.change(func(sp space) error {
+			visited := 0
+			for k := range sp.scan(runs, sp.key(), key(nil).number(from)) {
+				if visited++; visited > pageRuns {
+					return nil
+				}
+				seen = k.last()
+				used[sp.indexed(seen).run.Plan] = true
+			}
+			var unused []key
+			for k := range sp.scan(plans, sp.key(), nil) {
+				if !used[journal.PlanID(k[len(s.prefix):])] {
+					unused = append(unused, k)
+				}
+			}
+			for _, k := range unused {
+				sp.remove(plans, k)
+			}
+			sp.plan, more = nil, false
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// pruneFeed drops the packs of changes whose runs are all gone.
+func (s *Store) pruneFeed() error {
+	for next, more := int64(0), true; more; {
+		from := next
+		err := s.change(func(sp space) error {
+			var ends []int64
+			more = false
+			for p := range (&log{}).packs(sp.tx, shelf{feed, sp.key()}, from) {
+				if !slices.ContainsFunc(p.changes(), func(c Change) bool { return sp.has(runs, sp.key().number(c.Run)) }) {
+					ends = append(ends, p.end)
+				}
+				if next, more = p.end, p.end-from > 10*pageRuns; more {
+					break
+				}
+			}
+			for _, end := range ends {
+				sp.removeAll(feed, sp.key().number(end))
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

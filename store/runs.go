@@ -1,0 +1,204 @@
+package store
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/ruflo-go/ruflo/engine/journal"
+	"github.com/ruflo-go/ruflo/engine/trace"
+)
+
+// pageRuns is the most runs that a long job visits in one transaction.
+const pageRuns = 1000
+
+// Filter selects runs. A zero field selects all.
+type Filter struct {
+	Flow   string
+	Status []trace.Status
+	// Since keeps the runs that started at or after it.
+	Since time.Time
+	// Before keeps the runs with a lower number: for the next page, give the last number of this one.
+	Before int64
+	Limit  int
+}
+
+// Runs returns runs, newest first. Its cost follows what it returns, not the size of the store.
+func (s *Store) Runs(filter Filter) ([]journal.Run, error) {
+	var list []journal.Run
+	for run, err := range s.EachRun(filter) {
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, run)
+	}
+	return list, nil
+}
+
+// EachRun is [Store.Runs] a page at a time, with the store free while the caller works. An error comes last.
+func (s *Store) EachRun(filter Filter) iter.Seq2[journal.Run, error] {
+	return func(yield func(journal.Run, error) bool) {
+		for rest, more := filter, true; more; {
+			var page []journal.Run
+			err := s.view(func(sp space) error {
+				page, more = sp.page(&rest)
+				return nil
+			})
+			if err != nil {
+				yield(journal.Run{}, err)
+				return
+			}
+			for _, run := range page {
+				if !yield(run, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// page returns the first runs that a filter selects, and changes the filter to select the rest.
+func (sp space) page(filter *Filter) (page []journal.Run, more bool) {
+	visited := 0
+	for id := range merge(sp.candidates(filter)) {
+		r := sp.indexed(id)
+		if r.horizon.Before(filter.Since) {
+			break
+		}
+		run := sp.observed(r)
+		if !run.StartedAt.Before(filter.Since) && (len(filter.Status) == 0 || slices.Contains(filter.Status, run.Status)) {
+			page = append(page, run)
+			if filter.Limit--; filter.Limit == 0 {
+				break
+			}
+		}
+		if visited++; visited == pageRuns {
+			filter.Before = id
+			return page, true
+		}
+	}
+	return page, false
+}
+
+// candidates returns a descent for each pair of status and flow that the filter allows.
+func (sp space) candidates(filter *Filter) (descents []descent) {
+	if filter.Flow == "" && len(filter.Status) == 0 {
+		return []descent{sp.descend(runs, sp.key(), filter.Before)}
+	}
+	for status := range trace.Interrupted {
+		wanted := len(filter.Status) == 0 || slices.Contains(filter.Status, status) ||
+			status == trace.Running && slices.Contains(filter.Status, trace.Interrupted)
+		index := sp.statusIndex(status)
+		switch {
+		case !wanted:
+		case filter.Flow != "":
+			descents = append(descents, sp.descend(index.in, index.key.text(filter.Flow), filter.Before))
+		default:
+			for _, stem := range sp.stems(index) {
+				descents = append(descents, sp.descend(index.in, stem, filter.Before))
+			}
+		}
+	}
+	return descents
+}
+
+// stems returns the distinct keys of an index, less their run numbers, leaping over the runs.
+func (t *tx) stems(index entry) (stems []key) {
+	var from key
+	for found := true; found; {
+		found = false
+		for k := range t.scan(index.in, index.key, from) {
+			stems, found = append(stems, k.stem()), true
+			from = k.stem()[len(index.key):].number(-1)
+			break
+		}
+	}
+	return stems
+}
+
+// Last returns the newest run, or [journal.ErrNoRun].
+func (s *Store) Last() (journal.Run, error) {
+	list, err := s.Runs(Filter{Limit: 1})
+	if err != nil {
+		return journal.Run{}, err
+	}
+	if len(list) == 0 {
+		return journal.Run{}, fmt.Errorf("%w: none has been recorded yet", journal.ErrNoRun)
+	}
+	return list[0], nil
+}
+
+// Interrupted returns the runs whose process died, newest first.
+func (s *Store) Interrupted() ([]journal.Run, error) {
+	return s.Runs(Filter{Status: []trace.Status{trace.Interrupted}})
+}
+
+// Due returns the waiting runs that nobody owns and whose timer is due, earliest first: up to limit, or all if that is 0.
+func (s *Store) Due(now time.Time, limit int) ([]journal.Run, error) {
+	return s.unowned(byDue, limit, func(run *journal.Run) bool { return !run.Due.After(now) })
+}
+
+// NextDue returns the earliest timer of the waiting runs that nobody owns, which may be past, or zero if there is none.
+func (s *Store) NextDue() (time.Time, error) {
+	list, err := s.unowned(byDue, 1, nil)
+	if len(list) == 0 {
+		return time.Time{}, err
+	}
+	return list[0].Due, err
+}
+
+// Answered returns the runs that nobody owns and that have unread mail, oldest first: up to limit, or all if that is 0.
+func (s *Store) Answered(limit int) ([]journal.Run, error) { return s.unowned(byMail, limit, nil) }
+
+// unowned walks an index for as long as while, if given, holds.
+func (s *Store) unowned(index byte, limit int, while func(*journal.Run) bool) (list []journal.Run, err error) {
+	err = s.view(func(sp space) error {
+		for k := range sp.scan(active, sp.key().tag(index), nil) {
+			r := sp.indexed(k.last())
+			if while != nil && !while(&r.run) {
+				break
+			}
+			if sp.owned(r) {
+				continue
+			}
+			if list = append(list, sp.observed(r)); len(list) == limit {
+				break
+			}
+		}
+		return nil
+	})
+	return list, err
+}
+
+// Counts sums a namespace up.
+type Counts struct {
+	// Runs is the number of runs with each status.
+	Runs map[trace.Status]int64
+	// Approvals is the number of open approvals, and OldestApproval is when the oldest began, or zero.
+	Approvals      int64
+	OldestApproval time.Time
+}
+
+// Counts visits no run but those that are running or interrupted.
+func (s *Store) Counts() (Counts, error) {
+	counts := Counts{Runs: map[trace.Status]int64{}}
+	err := s.view(func(sp space) error {
+		tally := sp.head().tally
+		for status, n := range tally.runs {
+			if n > 0 && trace.Status(status) != trace.Running {
+				counts.Runs[trace.Status(status)] = n
+			}
+		}
+		for k := range sp.scan(active, sp.statusIndex(trace.Running).key, nil) {
+			counts.Runs[sp.observed(sp.indexed(k.last())).Status]++
+		}
+		counts.Approvals = tally.approvals
+		for k := range sp.scan(active, sp.key().tag(byAge), nil) {
+			counts.OldestApproval = time.Unix(0, k.stem().last()).UTC()
+			break
+		}
+		return nil
+	})
+	return counts, err
+}
