@@ -208,7 +208,7 @@ func differences(a, b *trace.Step) (aspects Aspects) {
 		}
 	}
 	note(Error, value.Equal(x.Error.Value(), y.Error.Value()))
-	note(Writes, sameWrites(a.Changes, b.Changes))
+	note(Writes, sameWrites(a.Changes, b.Changes) || len(writes(a.Changes, b.Changes)) == 0)
 	if a.Status != trace.Skipped && b.Status != trace.Skipped {
 		note(Args, value.Equal(x.Args, y.Args))
 		note(Output, value.Equal(x.Output, y.Output))

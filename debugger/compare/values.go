@@ -74,6 +74,7 @@ func between(of string, under value.Path, a, b value.Value) []Value {
 	return values
 }
 
+// sameWrites is the quick test, which a merge of branches that ended in another order fails.
 func sameWrites(a, b []value.Change) bool {
 	return slices.EqualFunc(a, b, func(x, y value.Change) bool {
 		return x.Path == y.Path && (x.Op == value.Remove) == (y.Op == value.Remove) && value.Equal(x.New, y.New)

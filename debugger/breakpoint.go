@@ -1,0 +1,217 @@
+package debugger
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ruflo-go/ruflo/engine/expr"
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// Breakpoint says where to stop, in either direction: before a Step, at any Failure, at a Change, or with none of
+// these before any step where the Condition holds.
+type Breakpoint struct {
+	// Step is a step path. Without indexes it matches every iteration.
+	Step    string `json:"step,omitempty"`
+	Failure bool   `json:"failure,omitempty"`
+	// Change is a context path. Forwards, the stop comes after the step that changed it; backwards, before.
+	Change value.Path `json:"change,omitempty"`
+	// Condition is an expression. One that cannot be evaluated stops, with [Stop.Err].
+	Condition string `json:"condition,omitempty"`
+	// Hits counts, from the start of the run, the times that the rest held: "3" stops only the third time, ">=3" or
+	// ">2" from then on, and "%3" every third time.
+	Hits string `json:"hits,omitempty"`
+}
+
+func (b Breakpoint) String() string {
+	text := "any step"
+	switch {
+	case b.Step != "":
+		text = b.Step
+	case b.Failure:
+		text = "any failure"
+	case b.Change != "":
+		text = "a change to " + string(b.Change)
+	}
+	if b.Condition != "" {
+		text += " if " + b.Condition
+	}
+	if b.Hits != "" {
+		text += ", hit " + b.Hits
+	}
+	return text
+}
+
+// sameSpot reports whether one breakpoint takes the place of the other.
+func (b Breakpoint) sameSpot(other Breakpoint) bool {
+	if b.Step == "" && !b.Failure && b.Change == "" && b.Condition != other.Condition {
+		return false
+	}
+	return b.Step == other.Step && b.Failure == other.Failure && b.Change == other.Change
+}
+
+// armed is a breakpoint that has been checked against a flow.
+type armed struct {
+	Breakpoint
+	pattern   flow.Pattern
+	condition *expr.Expr
+	// counts is nil without Hits.
+	counts func(hit int) bool
+	// numbers has the hit number of each step up to counted that is a hit. live is that of the latest hold, or -1.
+	numbers map[int32]int
+	counted int32
+	live    int
+}
+
+// Check says what is wrong with a breakpoint in a flow. An unknown step is refused with the nearest name.
+func (b Breakpoint) Check(outline *flow.Outline) error {
+	_, err := b.arm(outline)
+	return err
+}
+
+func (b Breakpoint) arm(outline *flow.Outline) (a *armed, err error) {
+	a = &armed{Breakpoint: b, numbers: map[int32]int{}, live: -1}
+	switch {
+	case b.Change != "" && b != (Breakpoint{Change: b.Change}):
+		err = errors.New("a breakpoint on a change takes nothing but the path")
+	case b.Change != "":
+		a.Change, err = value.ParsePath(string(b.Change))
+	case b.Step != "" && b.Failure:
+		err = errors.New("a breakpoint is on a step or on any failure, not both")
+	case b.Step != "":
+		a.pattern, err = outline.Pattern(b.Step)
+	case !b.Failure && b.Condition == "":
+		err = errors.New("a breakpoint needs a step, a condition or a path")
+	}
+	if err == nil && b.Condition != "" {
+		if a.condition, err = expr.Compile(b.Condition); err != nil {
+			err = fmt.Errorf("in the condition: %w", err)
+		}
+	}
+	if err == nil && b.Hits != "" {
+		a.counts, err = parseHits(b.Hits)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot break there: %w", err)
+	}
+	return a, nil
+}
+
+func parseHits(text string) (func(int) bool, error) {
+	text = strings.ReplaceAll(text, " ", "")
+	digits := strings.TrimLeft(text, "=>%")
+	if n, err := strconv.Atoi(digits); err == nil && n > 0 {
+		switch strings.TrimSuffix(text, digits) {
+		case "", "=", "==":
+			return func(hit int) bool { return hit == n }, nil
+		case ">=":
+			return func(hit int) bool { return hit >= n }, nil
+		case ">":
+			return func(hit int) bool { return hit > n }, nil
+		case "%":
+			return func(hit int) bool { return hit%n == 0 }, nil
+		}
+	}
+	return nil, fmt.Errorf("%.40q is not a hit count such as 3, >=3 or %%3", text)
+}
+
+// covers reports whether the breakpoint is at a step, or at its failure, whatever its condition says.
+func (a *armed) covers(def *flow.Def, failing bool, indexes func() []int) bool {
+	return a.Change == "" && a.Failure == failing && (a.Step == "" || a.pattern.Def.ID == def.ID && a.pattern.Matches(a.pattern.Def, indexes()))
+}
+
+// holds evaluates the condition. One on any step is false where a key that it reads does not exist yet.
+func (a *armed) holds(env func() expr.Env) (bool, error) {
+	if a.condition == nil {
+		return true, nil
+	}
+	scope := env()
+	holds, err := a.condition.Bool(scope)
+	if err != nil && a.Step == "" && !a.Failure && slices.ContainsFunc(a.condition.Reads(), func(read expr.Read) bool {
+		_, exists := scope.Lookup(read.Path.Root())
+		return !exists
+	}) {
+		return false, nil
+	}
+	return holds, err
+}
+
+func (a *armed) holdsOnRecord(t *trace.Trace, v visit) (bool, error) {
+	if !a.covers(v.node.Def, v.exit, v.node.Indexes) {
+		return false, nil
+	}
+	return a.holds(func() expr.Env { return envAt(t, v.place(), nil) })
+}
+
+// count numbers the hits among the steps before an ID.
+func (a *armed) count(t *trace.Trace, end int32) {
+	for ; a.counted < end; a.counted++ {
+		if v := (visit{t.Step(a.counted), a.Failure}); v.stands() {
+			if holds, _ := a.holdsOnRecord(t, v); holds {
+				a.numbers[a.counted] = len(a.numbers) + 1
+			}
+		}
+	}
+}
+
+func (s *Session) hit(a *armed, broken error) *Stop {
+	if broken != nil {
+		broken = maskedError(broken, s.record.secrets)
+	}
+	return &Stop{Reason: AtBreakpoint, Breakpoint: a.Breakpoint, Err: broken}
+}
+
+func (s *Session) hitOnRecord(v visit) *Stop {
+	t := s.record.plain
+	for _, a := range s.marks.breakpoints {
+		holds, err := a.holdsOnRecord(t, v)
+		if holds && a.counts != nil {
+			a.count(t, v.node.ID+1)
+			holds = a.counts(a.numbers[v.node.ID])
+		}
+		if holds || err != nil {
+			return s.hit(a, err)
+		}
+	}
+	return nil
+}
+
+// hitLive counts a hold for every breakpoint, and returns the first that stops there.
+func (d *driver) hitLive(h *hold) (stop *Stop) {
+	for _, a := range d.marks.breakpoints {
+		if !a.covers(h.Def, h.Failure != nil, h.View.Indexes) {
+			continue
+		}
+		holds, err := a.holds(func() expr.Env { return liveEnv(h.View, outside(nil, nil)) })
+		if holds && a.counts != nil {
+			if t := d.record.plain; a.live < 0 {
+				a.count(t, int32(t.Len()))
+				a.live, a.numbers, a.counted = len(a.numbers), map[int32]int{}, 0
+			}
+			a.live++
+			holds = a.counts(a.live)
+		}
+		if stop == nil && (holds || err != nil) {
+			stop = d.hit(a, err)
+		}
+	}
+	return stop
+}
+
+// changedBy returns the stop for a step's changes, if a breakpoint watches one. A merge only repeats its branches.
+func (m *marks) changedBy(step *trace.Step, changes []value.Change) *Stop {
+	for _, a := range m.breakpoints {
+		if a.Change != "" && !merges(step) && slices.ContainsFunc(changes, func(change value.Change) bool {
+			_, touches := narrow(change, a.Change)
+			return touches
+		}) {
+			return &Stop{Reason: AtBreakpoint, Breakpoint: a.Breakpoint, Writer: step.ID}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,162 @@
+package debugger
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/ruflo-go/ruflo/engine/expr"
+	"github.com/ruflo-go/ruflo/engine/machine"
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+func contextAt(t *trace.Trace, place Place) *value.Object {
+	node := place.node(t)
+	if node == nil {
+		return value.Empty
+	}
+	return t.ContextAt(node, place.Moment)
+}
+
+func variablesAt(t *trace.Trace, place Place) *value.Object {
+	node := place.node(t)
+	if node == nil || place.Step == NoStep && place.Def.Arm.Calls() {
+		return value.Empty
+	}
+	return node.Variables()
+}
+
+func lastErrorAt(t *trace.Trace, place Place) *trace.Error {
+	node := place.node(t)
+	switch {
+	case node == nil:
+		return nil
+	case place.When == Failing:
+		return node.Detail().Error
+	}
+	return t.LastError(node, place.Moment)
+}
+
+type drawer func(function, argument string) (value.Value, error)
+
+// envAt returns what an expression sees at a place on record.
+func envAt(t *trace.Trace, place Place, secrets *value.Masker) expr.Env {
+	return envWith(t, place, lastErrorAt(t, place), secrets)
+}
+
+func envWith(t *trace.Trace, place Place, failure *trace.Error, secrets *value.Masker) expr.Env {
+	var recorded []trace.Draw
+	if step := t.Step(place.Step); step != nil {
+		recorded = step.Detail().Draws
+	}
+	draw := outside(recorded, secrets)
+	return expr.Over(func(function, argument string) (value.Value, error) {
+		if function == "runId" {
+			return t.Run, nil
+		}
+		return draw(function, argument)
+	}, variablesAt(t, place).With("lastError", failure.Value()), contextAt(t, place))
+}
+
+func liveEnv(view machine.View, draw drawer) expr.Env {
+	return expr.Over(draw, view.Variables().With("lastError", view.LastError.Value()), view.Context)
+}
+
+// outside gives an expression what its step drew, and else what can be had without running anything. With a masker,
+// secret variables read as masked.
+func outside(recorded []trace.Draw, secrets *value.Masker) drawer {
+	return func(function, argument string) (value.Value, error) {
+		if at := slices.IndexFunc(recorded, func(d trace.Draw) bool { return d.Function == function && d.Argument == argument }); at >= 0 {
+			if recorded[at].Failure != "" {
+				return nil, errors.New(recorded[at].Failure)
+			}
+			return recorded[at].Value, nil
+		}
+		switch text, set := os.LookupEnv(argument); {
+		case function == "now":
+			return time.Now().UTC().Format(time.RFC3339Nano), nil
+		case function != "env" && function != "secret":
+			return nil, fmt.Errorf("%s() has a value only in a step that called it", function)
+		case !set:
+			return nil, nil
+		case secrets != nil && (function == "secret" || secrets.SecretKey(argument)):
+			return value.Masked, nil
+		default:
+			return secrets.Text(text), nil
+		}
+	}
+}
+
+// Evaluate returns the value of an expression at a place. It executes nothing. Unless secrets are revealed, a result
+// that is made from one is masked, however it was transformed; only a boolean about one is given.
+func (v *View) Evaluate(place Place, source string) (value.Value, error) {
+	compiled, err := expr.Compile(source)
+	if err != nil {
+		return nil, err
+	}
+	return v.evaluate(place, compiled)
+}
+
+func (v *View) evaluate(place Place, e *expr.Expr) (value.Value, error) {
+	r := &v.session.record
+	failure := lastErrorAt(r.plain, place)
+	if h := v.session.holdAt(place); h != nil {
+		failure = h.View.LastError
+	}
+	real, err := e.Eval(envWith(r.plain, place, failure, nil))
+	if r.revealed {
+		return real, err
+	}
+	secrets := r.secrets
+	if secrets == nil {
+		secrets = &value.Masker{}
+	}
+	_, isPath := e.Path()
+	switch {
+	case r.locked && !isPath && v.readsMasked(place, e):
+		return value.Masked, nil
+	case err != nil:
+		return nil, maskedError(err, secrets)
+	case r.masked == nil && len(e.Draws()) == 0:
+		return real, nil
+	}
+	shown, err := e.Eval(envWith(v.Trace, place, v.LastError(place), secrets))
+	if _, isBool := real.(bool); isBool {
+		return real, nil
+	}
+	if err == nil && (isPath || value.Equal(shown, real) || value.Equal(shown, secrets.Value(real)) || !v.touchesSecret(place, e, secrets)) {
+		return secrets.Value(shown), nil
+	}
+	return value.Masked, nil
+}
+
+func (v *View) readsMasked(place Place, e *expr.Expr) bool {
+	return slices.ContainsFunc(v.readings(place, e.Reads()), func(reading Reading) bool { return masked(reading.Value) })
+}
+
+// touchesSecret tells a result that differs because of a secret from one that differs because it read the time.
+func (v *View) touchesSecret(place Place, e *expr.Expr, secrets *value.Masker) bool {
+	return len(e.Draws()) == 0 || secrets.Active() && v.readsMasked(place, e) ||
+		slices.ContainsFunc(e.Draws(), func(draw expr.Draw) bool { return draw.Function != "now" })
+}
+
+func maskedError(err error, secrets *value.Masker) error {
+	if typed, ok := errors.AsType[*expr.Error](err); ok {
+		return &expr.Error{Source: typed.Source, Offset: typed.Offset, Message: secrets.Text(typed.Message), Limit: typed.Limit}
+	}
+	return errors.New(secrets.Text(err.Error()))
+}
+
+// ParseValue reads a value as a user types it at a place: JSON, or else an expression, or else text.
+func (v *View) ParseValue(place Place, text string) value.Value {
+	if parsed, err := value.ParseJSON([]byte(text)); err == nil {
+		return parsed
+	}
+	if result, err := v.Evaluate(place, text); err == nil {
+		return result
+	}
+	return text
+}

@@ -1,0 +1,194 @@
+package debugger_test
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ruflo-go/ruflo/debugger"
+	"github.com/ruflo-go/ruflo/debugger/compare"
+	"github.com/ruflo-go/ruflo/engine"
+	"github.com/ruflo-go/ruflo/engine/enginetest"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+const nested = `
+steps:
+  - {name: a, set: {total: 0}}
+  - {name: never, log: x, when: "false"}
+  - name: check
+    if: total == 0
+    then: [{name: yes, set: {seen: true}}]
+    else: [{name: no, log: x}]
+  - name: loop
+    foreach: "[1, 2, 3]"
+    do:
+      - {name: add, set: {total: "${{ total + item }}"}}
+      - name: group
+        steps: [{name: inner, log: x}]
+  - {name: z, log: done}
+`
+
+const branching = `
+steps:
+  - {name: a, set: {base: 1}}
+  - name: both
+    parallel:
+      - [{name: l1, set: {left: 1}}, {name: l2, set: {left: 2}}]
+      - [{name: r1, set: {right: 1}}, {name: r2, set: {right: 2}}]
+  - {name: z, log: done}
+`
+
+const failing = `
+steps:
+  - name: guarded
+    try:
+      - {name: book, log: x, undo: {name: unbook, log: x}}
+      - {name: slip, fail: oops}
+    catch: {name: recover, log: x}
+  - {name: reserve, log: x, undo: {name: release, log: x}}
+  - name: outer
+    steps: [{name: charge, fail: declined}]
+  - {name: unreached, log: x}
+on_failure: {name: alert, log: x}
+`
+
+const retried = `
+steps:
+  - name: again
+    retry: {times: 1, delay: 0s}
+    steps:
+      - {name: take, log: x, undo: {name: give, log: x}}
+      - {name: flaky, fail: no, when: lastError == nil}
+  - {name: z, log: x}
+`
+
+// Each script starts before the first step, and must hold both while the run is made and on its record.
+func TestMoves(t *testing.T) {
+	for _, test := range []struct{ name, flow, script string }{
+		{"over", nested, "n never n check n loop n z n end"},
+		{"into", nested, "s never s check s yes s loop s add[0] s group[0] s inner[0] s add[1]"},
+		{"over in a loop", nested, "t=add add[0] n group[0] n add[1] n group[1] n add[2] n group[2] n z"},
+		{"out", nested, "t=inner inner[0] f add[1] f z f end"},
+		{"to an iteration", nested, "t=add[2] add[2] T=group group[1] T=yes yes"},
+		{"back", nested, "t=z z N loop N check N never N a c z S inner[2] S group[2] N add[2] N group[1] F loop F a"},
+		{"back to the present", nested, "n never n check N never n check n loop C a c loop c end"},
+		{"one branch at a time", branching, "n both s l1 n l2 n r1 n r2 n z"},
+		{"back through branches", branching, "t=z z S r2 S r1 S l2 S l1 S both"},
+		{"over branches", branching, "n both n z N both"},
+		{"out of a branch", branching, "n both s l1 f z"},
+		{"a caught failure", failing, "s book s slip s slip! s unbook s recover s reserve"},
+		{"over a caught failure", failing, "n reserve N guarded"},
+		{"the failure of the run", failing, "c charge! n release n alert n end N alert N release N charge! N charge"},
+		{"over the failure of the run", failing, "n reserve n outer n charge! c end C charge! C guarded"},
+		{"a retried block", retried, "s take s flaky s flaky! s give s take s flaky s z S flaky S take S give"},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			b := newBench(t)
+			b.walk(b.launch(test.flow), test.script)
+			if test.name == "back" || test.name == "back to the present" {
+				return // They rely on where the present is.
+			}
+			recorded := b.headless(test.flow)
+			must(t, recorded.Jump(1, false))
+			b.walk(recorded, test.script)
+		})
+	}
+}
+
+func TestModesAndEnds(t *testing.T) {
+	b := newBench(t)
+	s := b.launch(nested)
+	b.expect("first stop", s.State().Stop.Reason, debugger.AtStart)
+	b.expect("back from the start", b.move(s, "N"), debugger.ErrAtStart)
+	b.walk(s, "n never")
+	b.expect("mode", s.State().Mode, debugger.Live)
+	b.walk(s, "N a")
+	b.expect("mode", s.State().Mode, debugger.History)
+	b.walk(s, "c never c end")
+	b.expect("on from the end", b.move(s, "n"), debugger.ErrAtEnd)
+	b.expect("an unknown step", strings.Contains(b.move(s, "T=lop"), `did you mean "loop"`), true)
+
+	recorded := b.headless(failing)
+	b.expect("a failed run opens at", position(recorded.State()), "charge!")
+	b.expect("mode", recorded.State().Mode, debugger.History)
+	b.expect("lastError", evaluate(recorded, "lastError.message"), `"declined"`)
+}
+
+func TestSwitchingBranch(t *testing.T) {
+	b := newBench(t)
+	s := b.launch(branching)
+	b.walk(s, "n both s l1 n l2")
+	branches := read(s, (*debugger.View).Branches)
+	b.expect("the other branch stays", branches[1].Name+" at "+branches[1].At.Path, "both branch 2 at r1")
+	must(t, s.Switch(branches[1].At))
+	b.expect("its own context", evaluate(s, "left ?? 0"), 0)
+	b.walk(s, "n r2 n l2 n z S r2")
+	must(t, s.Switch(read(s, (*debugger.View).Branches)[0].At))
+	b.expect("in history", position(s.State())[:1], "l")
+}
+
+type sighting struct{ at, seen string }
+
+func sight(s *debugger.Session) sighting {
+	return read(s, func(v *debugger.View) sighting {
+		return sighting{position(v.State), value.JSON(v.Context(v.At)) + value.JSON(v.Variables(v.At).Without("lastError"))}
+	})
+}
+
+func TestRandomFlowsLookTheSameInBothDirections(t *testing.T) {
+	b := newBench(t)
+	b.Engine, b.Store = b.Engine.With(engine.WithJournal(nil)), nil
+	for seed := range uint64(150) {
+		s := b.launch(string(enginetest.RandomFlow(seed)))
+		var live, backwards, forwards []sighting
+		for position(s.State()) != "end" {
+			if state := s.State(); state.At.Hold != 0 {
+				live = append(live, sight(s))
+			}
+			b.move(s, "s")
+		}
+		done := len(b.tasks.Trail())
+		for b.move(s, "S") != debugger.ErrAtStart.Error() {
+			backwards = append(backwards, sight(s))
+		}
+		for ; position(s.State()) != "end"; b.move(s, "s") {
+			forwards = append(forwards, sight(s))
+		}
+		if slices.Reverse(backwards); !slices.Equal(forwards, backwards) {
+			t.Fatalf("seed %d:\nforwards  %v\nbackwards %v", seed, forwards, backwards)
+		}
+		for _, seen := range backwards {
+			if !slices.Contains(live, seen) && !strings.HasSuffix(seen.at, "!") {
+				t.Fatalf("seed %d: %v is on record, but the live run showed\n%v", seed, seen, live)
+			}
+		}
+		b.expect("effects after time travel", len(b.tasks.Trail()), done)
+	}
+}
+
+// Where branches race, holding one back may change the winner, as a slower step would.
+func TestRandomFlowsEndAsTheyDoHeadless(t *testing.T) {
+	b := newBench(t)
+	b.Engine, b.Store = b.Engine.With(engine.WithJournal(nil)), nil
+	compared := 0
+	for seed := range uint64(300) {
+		text := string(enginetest.RandomFlow(seed))
+		program, err := b.Engine.Compile(b.parse(text))
+		must(t, err)
+		result, _ := program.Run(context.Background(), nil, engine.Traced())
+		headless := result.Trace()
+		racy := strings.Contains(text, `"any"`) || len(headless.Failures()) > 0 && (strings.Contains(text, "parallel") || strings.Contains(text, "concurrency"))
+		s := b.launch(text)
+		for turn := seed; position(s.State()) != "end"; turn = turn*31 + 7 {
+			b.move(s, []string{"s", "n", "s", "S", "f", "s", "n", "c", "s", "N", "s"}[turn%11])
+		}
+		if c := compare.Runs(headless, s.Snapshot()); !racy {
+			if compared++; c.First != nil {
+				t.Fatalf("seed %d parts at %s (%s): %v", seed, c.First.Step().Path(), c.First.Differs, c.First.Values())
+			}
+		}
+	}
+	b.expect("enough flows have one outcome", compared > 100, true)
+}

@@ -1,0 +1,271 @@
+package debugger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ruflo-go/ruflo/engine"
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/journal"
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// Start describes a new run.
+type Start struct {
+	Doc *flow.Doc
+	// Input may be nil.
+	Input *value.Object
+	// Mocks are outcomes, one for each attempt, by step path.
+	Mocks map[string][]engine.Outcome
+	// Breakpoints are added to those that are remembered. One on an unknown step refuses the run.
+	Breakpoints []Breakpoint
+	// Dir is where run steps start; by default the working directory.
+	Dir string
+	// Only is the path of a step to try alone, with Input as its context. Such a run is not recorded.
+	Only string
+	// Options are passed on to the engine.
+	Options []engine.RunOption
+}
+
+// Launch starts a run, and returns with it stopped before its first step. After an error nothing was executed.
+func Launch(config Config, start Start) (*Session, error) {
+	doc := start.Doc
+	if start.Only != "" {
+		var err error
+		if doc, err = alone(config.Engine, doc, start.Only); err != nil {
+			return nil, err
+		}
+		config.Engine, config.Store = config.Engine.With(engine.WithJournal(nil)), nil
+	}
+	program, err := config.Engine.Compile(doc)
+	if err != nil {
+		return nil, err
+	}
+	s := newSession(config)
+	s.prepare(program, start.Dir, start.Mocks)
+	s.recall()
+	for _, breakpoint := range start.Breakpoints {
+		if _, err := s.marks.set(breakpoint, program.Outline()); err != nil {
+			return nil, err
+		}
+	}
+	input := value.Empty
+	if start.Input != nil {
+		input = start.Input
+	}
+	return s.drive(true, func(options []engine.RunOption) (*engine.Run, error) {
+		return program.Start(context.Background(), input, append(options, start.Options...)...)
+	})
+}
+
+// prepare readies a session to drive a program.
+func (s *Session) prepare(program *engine.Program, dir string, mocks map[string][]engine.Outcome) {
+	s.program, s.dir, s.present = program, dir, true
+	s.record.plain = trace.New(trace.Header{Flow: program.Name()}, program.Outline())
+	s.driver = newDriver(s, maps.Clone(mocks))
+}
+
+// alone returns a flow of just one step of another.
+func alone(e *engine.Engine, doc *flow.Doc, path string) (*flow.Doc, error) {
+	bundle, _ := e.Check(doc)
+	outline, steps := bundle.Outline()
+	pattern, err := outline.Pattern(path)
+	if err != nil {
+		return nil, err
+	}
+	text := func(text string) *flow.Node { return flow.NodeOf(text) }
+	root := flow.NodeOf(value.Empty.With("name", doc.Name).With("public", value.Strings(doc.Public)))
+	root.Pairs = append(root.Pairs, flow.Pair{Key: text("steps"), Value: steps[pattern.Def.ID].Node})
+	single, err := flow.ParseFile(path+".json", root.PrintJSON())
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot run alone: %w", path, err)
+	}
+	single.Path = doc.Path
+	return single, nil
+}
+
+// Open opens a recorded run: at its failure if it has one, and else where it ended or has got to. A run that is
+// unfinished is followed, whichever process drives it.
+func Open(config Config, id int64) (*Session, error) {
+	s := newSession(config)
+	reader, err := s.load(id, true)
+	if errors.Is(err, journal.ErrNoKey) {
+		reader, err = s.load(id, false)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.dir = reader.Run.Dir
+	if err := s.settleIn(); err != nil {
+		return nil, err
+	}
+	if !reader.Run.Status.Finished() {
+		go s.follow(reader)
+	}
+	return s, nil
+}
+
+func (s *Session) load(id int64, reveal bool) (*engine.Reader, error) {
+	reader, err := s.config.Engine.Open(id, reveal)
+	if err != nil {
+		return nil, err
+	}
+	s.record = record{locked: !reveal}
+	if s.record.plain, err = reader.Trace(); err == nil && reveal {
+		s.record.learn(reader.Secrets)
+	}
+	return reader, err
+}
+
+// Examine opens a run that is not in the store, such as that of a report. The session owns the trace from now on.
+func Examine(config Config, t *trace.Trace) (*Session, error) {
+	s := newSession(config)
+	s.record = record{plain: t, imported: true, locked: hasMasks(t)}
+	if err := s.settleIn(); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// hasMasks reports whether a value that a fork would take from the trace may stand for a secret.
+func hasMasks(t *trace.Trace) bool {
+	for step := range t.Steps() {
+		if masked(step.Detail().Args) || masked(step.Detail().Output) ||
+			slices.ContainsFunc(step.Changes, func(change value.Change) bool { return masked(change.New) }) ||
+			slices.ContainsFunc(step.Detail().Draws, func(draw trace.Draw) bool { return masked(draw.Value) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// masked reports whether the mask turns up anywhere in a value.
+func masked(v value.Value) bool {
+	switch v := v.(type) {
+	case string:
+		return strings.Contains(v, value.Masked)
+	case *value.List:
+		return slices.ContainsFunc(v.Items(), masked)
+	case *value.Object:
+		for key, field := range v.All() {
+			if masked(key) || masked(field) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// settleIn chooses the first position in a run that is on record.
+func (s *Session) settleIn() error {
+	t := s.record.plain
+	if t.Root == nil {
+		return fmt.Errorf("run %d has no steps on record", t.Run)
+	}
+	s.recall()
+	s.order.index(t)
+	s.record.shown().Context() // The first context that is asked for costs the whole run, and later ones do not.
+	if culprit := t.Culprit(); culprit != nil && t.Status == trace.Failed {
+		s.goTo(failureOf(culprit), Stop{Reason: AtFailure})
+	} else {
+		s.goToPresent()
+	}
+	return nil
+}
+
+// followEvery is how often the store is asked about a run that this session does not drive.
+const followEvery = 200 * time.Millisecond
+
+func (s *Session) follow(reader *engine.Reader) {
+	ticker := time.NewTicker(followEvery)
+	defer ticker.Stop()
+	for following := true; following; {
+		select {
+		case <-s.closed:
+			return
+		case <-ticker.C:
+			following = s.catchUp(reader)
+		}
+	}
+}
+
+// catchUp takes in what has been recorded since, and reports whether there may be more.
+func (s *Session) catchUp(reader *engine.Reader) bool {
+	var events []trace.Event
+	_, err := reader.Refresh()
+	if err == nil {
+		err = reader.Read(func(event trace.Event) error {
+			events = append(events, event)
+			return nil
+		})
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if err == nil && len(events) == 0 && reader.Run.Status == s.record.plain.Status {
+		return true
+	}
+	if !s.record.locked {
+		s.record.learn(reader.Secrets)
+	}
+	for i := 0; i < len(events) && err == nil; i++ {
+		err = s.record.apply(events[i])
+	}
+	s.record.setHeader(reader.Run.Header())
+	s.order.index(s.record.plain)
+	s.trouble = err
+	if s.notify(); s.present && reader.Run.Status.Finished() {
+		s.goToPresent()
+	}
+	return err == nil && !reader.Run.Status.Finished()
+}
+
+// Resume takes over a recorded run that is parked or interrupted, in a new session that stops before the next step.
+// Its errors are those of [engine.Engine.Resume]; again repeats a step whose outcome is unknown.
+func (s *Session) Resume(again bool) (*Session, error) {
+	if s.record.imported {
+		return nil, ErrNotStored
+	}
+	program, err := s.pinned()
+	if err != nil {
+		return nil, err
+	}
+	next := s.successor(program)
+	next.driver.effected = true
+	id := s.header().Run
+	return next.drive(false, func(options []engine.RunOption) (*engine.Run, error) {
+		if again {
+			options = append(options, engine.Again())
+		}
+		return s.config.Engine.Resume(context.Background(), id, options...)
+	})
+}
+
+func (s *Session) header() trace.Header {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.record.plain.Header
+}
+
+// successor returns a session for a program, with this one's settings and whichever of its marks and mocks fit.
+func (s *Session) successor(program *engine.Program) *Session {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	next := newSession(s.config)
+	mocks := map[string][]engine.Outcome{}
+	if s.driver != nil {
+		for path, outcomes := range s.driver.mocks {
+			if _, err := program.Outline().Pattern(path); err == nil {
+				mocks[path] = outcomes
+			}
+		}
+	}
+	next.prepare(program, s.dir, mocks)
+	next.marks.restore(s.marks.saved(), program.Outline())
+	return next
+}

@@ -1,0 +1,133 @@
+package debugger
+
+import (
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/trace"
+)
+
+// When is how a [Place] stands to its step.
+type When uint8
+
+// The ways to stand to a step.
+const (
+	Before When = iota
+	// Failing is after the step's work has failed, and before the failure takes effect.
+	Failing
+	// During is in a step that has started and not ended.
+	During
+	// After is once the step has ended. The only such position is the end of the run.
+	After
+)
+
+// NoStep is the ID of a step that has not started.
+const NoStep int32 = -1
+
+// Place is a position in a run. Steps are named by their IDs, which hold in every trace of the run.
+type Place struct {
+	When When
+	Def  *flow.Def
+	// Path is the step's, and "" for the run itself.
+	Path string
+	// Step is [NoStep] before a step that a live run has not begun. Parent is the node that the step is in.
+	Step, Parent int32
+	// Moment is the position in the trace's line of moments. [Now] stands for the latest.
+	Moment int
+	// Hold is not 0 where a live run is held.
+	Hold int32
+}
+
+// Now is the Moment of a place in the present.
+const Now = 1<<31 - 1
+
+func (p Place) String() string {
+	switch {
+	case p.Path == "" && p.When == After:
+		return "at the end"
+	case p.Path == "":
+		return "between steps"
+	}
+	return [...]string{"before ", "at the failure of ", "during ", "after "}[p.When] + p.Path
+}
+
+func placeAt(step *trace.Step, when When, moment int) Place {
+	place := Place{When: when, Def: step.Def, Step: step.ID, Parent: NoStep, Moment: moment}
+	if step.Parent != nil {
+		place.Path, place.Parent = step.Path(), step.Parent.ID
+	}
+	return place
+}
+
+// PlaceBefore returns the place just before a step.
+func PlaceBefore(step *trace.Step) Place { return placeAt(step, Before, int(step.Opened)) }
+
+// PlaceAfter returns the place just after a step, or during it if it has not ended.
+func PlaceAfter(step *trace.Step) Place {
+	if !step.Ended() {
+		return placeAt(step, During, Now)
+	}
+	return placeAt(step, After, int(step.Closed)+1)
+}
+
+func failureOf(step *trace.Step) Place { return placeAt(step, Failing, int(step.Closed)) }
+
+// node returns the step of a place or, if that has not started, the node that it will be in.
+func (p Place) node(t *trace.Trace) *trace.Step {
+	if p.Step == NoStep {
+		return t.Step(p.Parent)
+	}
+	return t.Step(p.Step)
+}
+
+// place returns the session's position.
+func (s *Session) place() Place {
+	if !s.present {
+		return s.at
+	}
+	if s.driving() {
+		if h := s.driver.focused(); h != nil {
+			return h.place()
+		}
+	}
+	t := s.record.plain
+	if t.Root == nil {
+		return Place{When: During, Def: t.Outline.Defs[0], Step: NoStep, Parent: NoStep, Moment: Now}
+	}
+	return PlaceAfter(busiest(t))
+}
+
+// busiest returns the innermost step that a run is at, or its root.
+func busiest(t *trace.Trace) *trace.Step {
+	// Looking further back among a step's children would make a frame cost as much as a loop is long.
+	const recent = 64
+	step, _ := t.Moment(t.Moments() - 1)
+	for step.Ended() && step.Parent != nil {
+		step = step.Parent
+	}
+	for deeper := !step.Ended(); deeper; {
+		deeper = false
+		for i := len(step.Children) - 1; i >= 0 && i >= len(step.Children)-recent && !deeper; i-- {
+			if child := step.Children[i]; !child.Ended() {
+				step, deeper = child, true
+			}
+		}
+	}
+	for step.Role != trace.Plain {
+		step = step.Parent
+	}
+	return step
+}
+
+func (s *Session) goTo(place Place, stop Stop) {
+	s.at, s.present = place, false
+	s.stopped(stop)
+}
+
+// goToPresent moves to where the run is, or to its end.
+func (s *Session) goToPresent() {
+	s.present = true
+	if s.record.plain.Status.Finished() {
+		s.stopped(Stop{Reason: AtEnd})
+	} else {
+		s.stopped(Stop{Reason: AtPresent})
+	}
+}

@@ -1,0 +1,173 @@
+package debugger
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// record is a session's traces. A run without secrets has only one.
+type record struct {
+	// plain has the real values, unless locked is set. masked is nil while there is nothing to hide.
+	plain, masked *trace.Trace
+	secrets       *value.Masker
+	// locked means that plain is itself masked: the key is missing, or it came from a report.
+	locked, imported bool
+	revealed         bool
+	// stale means that a secret came to light after some of masked was written.
+	stale bool
+	// open has the IDs, of those below scanned, of the steps that had not ended when last looked at.
+	open    []int32
+	scanned int32
+}
+
+// shown returns the trace that clients read.
+func (r *record) shown() *trace.Trace {
+	if r.revealed {
+		return r.plain
+	}
+	return cmp.Or(r.masked, r.plain)
+}
+
+// hiding returns what hides the secrets that may not be shown now, which may be nil.
+func (r *record) hiding() *value.Masker {
+	if r.revealed {
+		return nil
+	}
+	return r.secrets
+}
+
+// learn catches up with a masker that another goroutine owns.
+func (r *record) learn(from *value.Masker) {
+	switch texts := from.Secrets(); {
+	case r.secrets == nil || r.secrets.Active() != from.Active() || !slices.Equal(r.secrets.Paths, from.Paths):
+		r.secrets, r.stale = from.Clone(), from.Active()
+	case len(texts) > len(r.secrets.Secrets()):
+		r.secrets.Add(value.Strings(texts[len(r.secrets.Secrets()):]))
+		r.stale = true
+	}
+	if r.masked == nil {
+		r.remask()
+	}
+}
+
+// remask hides, in the whole run, the secrets that are known now.
+func (r *record) remask() {
+	if r.stale {
+		r.masked, r.stale = copyOf(r.plain, r.secrets), false
+	}
+}
+
+func (r *record) apply(event trace.Event) error {
+	if r.masked != nil {
+		if err := r.masked.Apply(event.Masked(r.secrets)); err != nil {
+			return err
+		}
+	}
+	return r.plain.Apply(event)
+}
+
+func (r *record) setHeader(header trace.Header) {
+	if r.plain.Header = header; r.masked != nil {
+		r.masked.Header = header
+	}
+}
+
+// copyOf returns a trace that shares only immutable values with t, with the secrets that a masker knows hidden.
+func copyOf(t *trace.Trace, secrets *value.Masker) *trace.Trace {
+	copied := trace.New(t.Header, t.Outline)
+	emit := func(event trace.Event) {
+		if secrets != nil {
+			event = event.Masked(secrets)
+		}
+		_ = copied.Apply(event) // These events have fitted once already.
+	}
+	for moment := range t.Moments() {
+		step, ends := t.Moment(moment)
+		if !ends {
+			emitOpening(step, emit)
+			continue
+		}
+		event := trace.Event{Type: trace.Ended, ID: step.ID, At: step.End, Status: step.Status, Marks: step.Marks, Changes: step.Changes}
+		if detail := step.Detail(); detail.Output != nil || detail.Error != nil || detail.Reason != "" {
+			event.Data = &trace.Data{Output: detail.Output, Error: detail.Error, Text: detail.Reason}
+		}
+		emit(event)
+	}
+	for step := range t.Steps() {
+		copied.Step(step.ID).Status = step.Status
+	}
+	copied.Header, copied.Now = t.Header, t.Now
+	return copied
+}
+
+// emitOpening gives the events of a step, all but its end.
+func emitOpening(step *trace.Step, emit func(trace.Event)) {
+	detail := step.Detail()
+	started := trace.Event{Type: trace.Started, ID: step.ID, Parent: -1, Def: step.Def.ID, Index: step.Index, Role: step.Role, Marks: step.Marks, At: step.Start}
+	if step.Parent != nil {
+		started.Parent = step.Parent.ID
+	}
+	if detail.Args != nil {
+		started.Data = &trace.Data{Args: detail.Args}
+	}
+	emit(started)
+	for _, entry := range detail.Log {
+		emit(trace.Event{Type: trace.Logged, ID: step.ID, At: entry.At, Data: &trace.Data{Text: entry.Text}})
+	}
+	for _, attempt := range detail.Retries {
+		emit(trace.Event{Type: trace.Retrying, ID: step.ID, At: attempt.End, Data: &trace.Data{Error: attempt.Error, Delay: attempt.Delay}})
+		if attempt.Next > 0 {
+			emit(trace.Event{Type: trace.Retried, ID: step.ID, At: attempt.Next})
+		}
+	}
+	for i := range detail.Draws {
+		emit(trace.Event{Type: trace.Drew, ID: step.ID, Data: &trace.Data{Draw: &detail.Draws[i]}})
+	}
+	if detail.Wait != nil {
+		emit(trace.Event{Type: trace.Awaiting, ID: step.ID, Data: &trace.Data{Wait: detail.Wait}})
+	}
+}
+
+// ErrLocked means that the run's secrets are not at hand.
+var ErrLocked = errors.New("the run's secrets are masked and cannot be recovered here: it needs the key that they were encrypted with, and a report never holds them")
+
+// Reveal shows or hides the run's secrets in everything that [Session.Read] gives.
+func (s *Session) Reveal(on bool) error {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if on && s.record.locked {
+		return ErrLocked
+	}
+	s.record.revealed = on
+	s.notify()
+	return nil
+}
+
+// Snapshot returns a copy of the run so far that the caller owns. Its secrets are masked, revealed or not.
+func (s *Session) Snapshot() *trace.Trace {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.record.masked == nil {
+		return copyOf(s.record.plain, nil)
+	}
+	return copyOf(s.record.plain, s.record.secrets)
+}
+
+// waiting returns the IDs of the steps that wait, or pause between attempts.
+func (r *record) waiting() []int32 {
+	for ; int(r.scanned) < r.plain.Len(); r.scanned++ {
+		if !r.plain.Step(r.scanned).Ended() {
+			r.open = append(r.open, r.scanned)
+		}
+	}
+	r.open = slices.DeleteFunc(r.open, func(id int32) bool { return r.plain.Step(id).Ended() })
+	return slices.DeleteFunc(slices.Clone(r.open), func(id int32) bool {
+		step := r.plain.Step(id)
+		retries := step.Detail().Retries
+		return step.Status != trace.Waiting && (len(retries) == 0 || retries[len(retries)-1].Next > 0)
+	})
+}

@@ -1,0 +1,194 @@
+// Package debugger owns debugging sessions: stepping through a run in either direction, breakpoints, questions about
+// its values, and the changes that fork it. It has no terminal code; screens and editors are its clients.
+//
+// A [Session] is opened with [Launch], [Open] or [Examine]. Clients move it with [Session.Move], learn of news from
+// [Session.Changed] or [Session.Wait], and look at it through [Session.Read].
+package debugger
+
+import (
+	"context"
+	"sync"
+
+	"github.com/ruflo-go/ruflo/engine"
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/store"
+)
+
+// Config is what a session works with. The sessions that it forks or resumes inherit it.
+type Config struct {
+	Engine *engine.Engine
+	// Store remembers breakpoints and watches for each flow. It may be nil.
+	Store *store.Store
+	// AllowEffects spares the stop before the first step with a real effect.
+	AllowEffects bool
+}
+
+// Session is one run under the debugger. Its methods are safe for concurrent use, and none waits for a step.
+type Session struct {
+	config Config
+	// changed has room for one piece of news. closed ends the following of another process's run.
+	changed, closed chan struct{}
+	closing         sync.Once
+
+	mutex sync.Mutex
+	// settled is closed when a run that was going has stopped or ended.
+	settled chan struct{}
+	record  record
+	order   order
+	marks   marks
+	// program and dir are those of the run; a report has neither.
+	program *engine.Program
+	dir     string
+	// driver is nil unless this session drives the run, or did until it ended.
+	driver *driver
+	// at is the position, unless present is set: then it is wherever the run is now.
+	at      Place
+	present bool
+	stop    Stop
+	// trouble is why the run can no longer be driven or followed.
+	trouble error
+}
+
+func newSession(config Config) *Session {
+	return &Session{config: config, changed: make(chan struct{}, 1), closed: make(chan struct{})}
+}
+
+// Mode says how the position relates to the run.
+type Mode string
+
+// The modes.
+const (
+	// Live is the present of a run that this or another process drives, and Forked that of a fork.
+	Live   Mode = "LIVE"
+	Forked Mode = "FORK"
+	// History is any position on record. Moving there executes nothing.
+	History Mode = "HISTORY"
+)
+
+// Reason is why a session stopped.
+type Reason string
+
+// The reasons.
+const (
+	AtStart      Reason = "start"
+	AtEnd        Reason = "end"
+	Stepped      Reason = "step"
+	Paused       Reason = "pause"
+	AtBreakpoint Reason = "breakpoint"
+	AtFailure    Reason = "failure"
+	// AtEffect is before the first step with a real effect. [Session.AllowEffects] goes on from there.
+	AtEffect Reason = "effect"
+	// AtPresent is where going forwards through the history of an unfinished run ends.
+	AtPresent Reason = "present"
+)
+
+// Stop describes the latest stop.
+type Stop struct {
+	// Serial goes up with every stop, and with every other change of position.
+	Serial int
+	Reason Reason
+	// Breakpoint is the one that was hit. Err is set if that is because its condition is broken.
+	Breakpoint Breakpoint
+	Err        error
+	// Writer is the ID of the step that made the change, for a breakpoint on a context path.
+	Writer int32
+}
+
+// State is how a session stands.
+type State struct {
+	Mode Mode
+	// Running means that the run is going, and At is only where it has got to.
+	Running bool
+	// Driving means that this session holds an unfinished run, so that leaving is a decision; see [Session.Leave].
+	Driving bool
+	At      Place
+	Stop    Stop
+	// Status is the run's.
+	Status trace.Status
+	// Err is why the run can no longer be driven or followed, such as a store that cannot be written.
+	Err error
+}
+
+// Changed receives when there may be something new to show. News is merged, and is meant for one receiver.
+func (s *Session) Changed() <-chan struct{} { return s.changed }
+
+func (s *Session) notify() {
+	select {
+	case s.changed <- struct{}{}:
+	default:
+	}
+}
+
+// State returns how the session stands.
+func (s *Session) State() (state State) {
+	s.Read(func(v *View) { state = v.State })
+	return state
+}
+
+func (s *Session) state() State {
+	state := State{Mode: History, At: s.place(), Stop: s.stop, Status: s.record.plain.Status, Err: s.trouble}
+	state.Driving = s.driving()
+	state.Running = state.Driving && s.driver.motion != nil
+	switch {
+	case !s.present:
+	case s.driver != nil && s.driver.fork:
+		state.Mode = Forked
+	case s.driver != nil || state.Status == trace.Running:
+		state.Mode = Live
+	}
+	return state
+}
+
+// Wait returns once the run is not going: it has stopped, or ended. A run that waits for an answer is still going.
+func (s *Session) Wait(ctx context.Context) (State, error) {
+	for {
+		s.mutex.Lock()
+		state := s.state()
+		if state.Running && s.settled == nil {
+			s.settled = make(chan struct{})
+		}
+		settled := s.settled
+		s.mutex.Unlock()
+		if !state.Running {
+			return state, nil
+		}
+		select {
+		case <-settled:
+		case <-ctx.Done():
+			return state, ctx.Err()
+		}
+	}
+}
+
+// stopped records a stop, and tells whoever waits for one.
+func (s *Session) stopped(stop Stop) {
+	stop.Serial = s.stop.Serial + 1
+	if s.stop = stop; s.settled != nil {
+		close(s.settled)
+		s.settled = nil
+	}
+	s.notify()
+}
+
+// Doc returns the flow that the run was started with. For a recorded run it may read the store.
+func (s *Session) Doc() (*flow.Doc, error) {
+	program, err := s.pinned()
+	if err != nil {
+		return nil, err
+	}
+	return program.Bundle().Root, nil
+}
+
+func (s *Session) pinned() (*engine.Program, error) {
+	s.mutex.Lock()
+	program, id, imported := s.program, s.record.plain.Run, s.record.imported
+	s.mutex.Unlock()
+	switch {
+	case program != nil:
+		return program, nil
+	case imported:
+		return nil, ErrNoFlow
+	}
+	return s.config.Engine.Pinned(id)
+}

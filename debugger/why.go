@@ -1,0 +1,211 @@
+package debugger
+
+import (
+	"iter"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/ruflo-go/ruflo/engine/expr"
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/machine"
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// Write is one change in the history of a value.
+type Write struct {
+	// Step is the ID of the writer. It is the run itself for the input, and a subflow's body for its `with`.
+	Step   int32
+	Change value.Change
+}
+
+// History yields the changes that led to the value at a path, as of a place, latest first. A value that was merged
+// from a parallel branch is traced to the step in that branch.
+func (v *View) History(place Place, path value.Path) iter.Seq[Write] {
+	return func(yield func(Write) bool) {
+		t, moment := v.Trace, place.Moment
+		for node := place.node(t); node != nil && v.writesIn(node, moment, path, yield); {
+			switch owner := node.Owner(); {
+			case owner.Parent == nil || owner.Role == trace.Body:
+				if first, ok := path.Lookup(owner.Detail().Args); ok {
+					yield(Write{owner.ID, value.Change{Op: value.Add, Path: path, New: first}})
+				}
+				return
+			case owner.Role == trace.Undo:
+				node, moment = owner.Parent, int(owner.Parent.Closed)+1
+			default:
+				node, moment = owner.Parent, int(owner.Opened)
+			}
+		}
+	}
+}
+
+// writesIn yields the changes to a path, before a moment, in the context that a node works on.
+func (v *View) writesIn(node *trace.Step, moment int, path value.Path, yield func(Write) bool) bool {
+	writers := v.Trace.Writers(node)
+	writers = writers[:sort.Search(len(writers), func(i int) bool { return int(writers[i].Closed) >= moment })]
+	for _, writer := range slices.Backward(writers) {
+		for _, change := range slices.Backward(writer.Changes) {
+			narrowed, touches := narrow(change, path)
+			if touches && merges(writer) {
+				if !v.writesMerged(writer, path, yield) {
+					return false
+				}
+				break
+			}
+			if touches && !yield(Write{writer.ID, narrowed}) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func merges(step *trace.Step) bool { return step.Role == trace.Plain && step.Def.Kind == flow.Parallel }
+
+// writesMerged yields the changes in the branches that a parallel step merged: those of its last attempt, and in a
+// race only the winner's.
+func (v *View) writesMerged(parallel *trace.Step, path value.Path, yield func(Write) bool) bool {
+	var merged []*trace.Step
+	for _, branch := range parallel.Children {
+		if branch.Role == trace.Branch && branch.Index == 0 {
+			merged = nil
+		}
+		if branch.Role == trace.Branch && branch.Status == trace.Success {
+			merged = append(merged, branch)
+		}
+	}
+	slices.SortFunc(merged, func(a, b *trace.Step) int { return int(b.Closed - a.Closed) })
+	if parallel.Def.JoinAny && len(merged) > 0 {
+		merged = merged[len(merged)-1:]
+	}
+	return !slices.ContainsFunc(merged, func(branch *trace.Step) bool { return !v.writesIn(branch, Now, path, yield) })
+}
+
+// narrow returns what a change did to the value at a path, and whether that is anything.
+func narrow(change value.Change, path value.Path) (value.Change, bool) {
+	if path.Contains(change.Path) || !change.Path.Contains(path) {
+		return change, path.Contains(change.Path)
+	}
+	inner := value.Path(strings.TrimPrefix(string(path[len(change.Path):]), "."))
+	old, had := inner.Lookup(change.Old)
+	current, has := inner.Lookup(change.New)
+	narrowed := value.Change{Op: value.Replace, Path: path, Old: old, New: current}
+	if !had {
+		narrowed.Op = value.Add
+	} else if !has {
+		narrowed.Op = value.Remove
+	}
+	return narrowed, had != has || !value.Equal(old, current)
+}
+
+// Reading is a value that an expression read. Missing means that there was none.
+type Reading struct {
+	Path    value.Path
+	Value   value.Value
+	Missing bool
+}
+
+// Condition is one that decided a step's way, with the values that it had.
+type Condition struct {
+	// Of is the path of the step that it is written on, and Field is "when", "unless", "if", "while" or "case 2".
+	Of, Field, Source string
+	Result            value.Value
+	Err               error
+	Readings          []Reading
+}
+
+// Why returns the conditions that decided whether a step ran, and which way it took. For a step that was not taken,
+// or lies inside one that was skipped, they are those of the step that decided so.
+func (v *View) Why(step *trace.Step) []Condition {
+	for step.Parent != nil && step.Status == trace.Skipped && !machine.Reached(step) {
+		if step = step.Parent; step.Status != trace.Skipped && step.Def.Kind != flow.If && step.Def.Kind != flow.Switch {
+			return nil
+		}
+	}
+	def, place := step.Def, PlaceBefore(step)
+	if step.Role == trace.Iteration && def.Kind == flow.While {
+		return []Condition{v.condition(place, "while", def.Expr)}
+	}
+	if step.Role != trace.Plain {
+		return nil
+	}
+	if def.Kind == flow.While && step.Status == trace.Success {
+		return append(v.guards(place), v.condition(PlaceAfter(step), "while", def.Expr))
+	}
+	if step.Status == trace.Skipped {
+		return v.guards(place)
+	}
+	return v.Conditions(place)
+}
+
+// Conditions returns what the conditions of the step at a place give there, up to the first case that matches.
+func (v *View) Conditions(place Place) []Condition {
+	conditions, def := v.guards(place), place.Def
+	if def.Kind == flow.If || def.Kind == flow.While {
+		conditions = append(conditions, v.condition(place, string(def.Kind), def.Expr))
+	}
+	for _, arm := range def.Arms {
+		if arm.Slot == flow.SlotCase {
+			if conditions = append(conditions, v.condition(place, arm.Label(), arm.When)); conditions[len(conditions)-1].Result != false {
+				break
+			}
+		}
+	}
+	return conditions
+}
+
+func (v *View) guards(place Place) (conditions []Condition) {
+	if place.Def.When != "" {
+		conditions = append(conditions, v.condition(place, "when", place.Def.When))
+	}
+	if place.Def.Unless != "" {
+		conditions = append(conditions, v.condition(place, "unless", place.Def.Unless))
+	}
+	return conditions
+}
+
+func (v *View) condition(place Place, field, source string) Condition {
+	condition := Condition{Of: place.Path, Field: field, Source: source, Readings: v.Readings(place, source)}
+	if strings.Contains(source, value.Masked) {
+		condition.Result = value.Masked // A secret is written in the condition itself, and the outline has it masked.
+	} else {
+		condition.Result, condition.Err = v.Evaluate(place, source)
+	}
+	return condition
+}
+
+// Readings returns the values at a place of what an expression, or a text with ${{ }} in it, reads.
+func (v *View) Readings(place Place, source string) []Reading {
+	var reads []expr.Read
+	if template, err := expr.Text(source); err == nil && len(template.Exprs()) > 0 {
+		for _, e := range template.Exprs() {
+			reads = append(reads, e.Reads()...)
+		}
+	} else if e, err := expr.Compile(source); err == nil {
+		reads = e.Reads()
+	}
+	return v.readings(place, reads)
+}
+
+func (v *View) readings(place Place, reads []expr.Read) []Reading {
+	if len(reads) == 0 {
+		return nil
+	}
+	visible := v.Context(place).With("lastError", nil)
+	for name, bound := range v.Variables(place).All() {
+		visible = visible.With(name, bound)
+	}
+	var readings []Reading
+	for _, read := range reads {
+		if !slices.ContainsFunc(readings, func(reading Reading) bool { return reading.Path == read.Path }) {
+			found, exists := read.Path.Lookup(visible)
+			if root, _ := visible.Get(read.Path.Root()); !exists && root == value.Masked {
+				found, exists = root, true
+			}
+			readings = append(readings, Reading{read.Path, found, !exists})
+		}
+	}
+	return readings
+}
