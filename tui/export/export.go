@@ -12,6 +12,7 @@ import (
 	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/trace"
 	"github.com/ruflo-go/ruflo/exports"
+	"github.com/ruflo-go/ruflo/exports/atomicfile"
 	"github.com/ruflo-go/ruflo/tui/kit"
 	"github.com/ruflo-go/ruflo/tui/theme"
 )
@@ -31,7 +32,8 @@ func Flow(app *kit.App, doc *flow.Doc) {
 		app: app, title: "Export " + doc.Name, stem: doc.Name, source: doc.Path,
 		offers: func(format exports.Format) bool { return format.Flows },
 		save: func(ctx context.Context, file string, format exports.Format, options exports.Options) error {
-			return exports.SaveFlow(ctx, file, format, flow.Link(doc, flow.Files), options)
+			bundle, _ := app.Engine.Check(doc)
+			return exports.SaveFlow(ctx, file, format, bundle, options)
 		},
 	}.pickFormat()
 }
@@ -54,6 +56,13 @@ func Run(app *kit.App, header trace.Header, load func() (*trace.Trace, error)) {
 			return exports.SaveRun(ctx, file, format, t, options)
 		},
 	}.pickFormat()
+}
+
+// JSON asks where to write JSON that is ready, and does so.
+func JSON(app *kit.App, title, stem string, data []byte) {
+	dialog{app: app, title: title, save: func(_ context.Context, file string, _ exports.Format, _ exports.Options) error {
+		return atomicfile.WriteBytes(file, data)
+	}}.askFile(exports.JSON, filepath.Base(stem)+exports.JSON.Extension)
 }
 
 func (d dialog) pickFormat() {
