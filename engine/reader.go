@@ -165,6 +165,16 @@ func (e *Engine) Pinned(id int64) (*Program, error) {
 	return program, nil
 }
 
+// Result returns what [Program.Run] would have for a recorded run, as that stands now. It executes nothing. The result
+// is nil only if the run cannot be read. Of the options only [Traced] counts.
+func (e *Engine) Result(id int64, options ...RunOption) (*Result, error) {
+	result, err := e.recordedResult(journal.Run{ID: id}, settle(options).traced)
+	if result.story == nil {
+		return nil, err
+	}
+	return result, err
+}
+
 // recordedResult returns the result of a run that this process did not drive. Without the key its values are masked.
 func (e *Engine) recordedResult(run journal.Run, traced bool) (*Result, error) {
 	var reader *Reader
