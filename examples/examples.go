@@ -5,6 +5,7 @@ package examples
 import (
 	"embed"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ruflo-go/ruflo/engine/spell"
@@ -21,6 +22,9 @@ type Example struct {
 	Name, Description string
 	Text              []byte
 }
+
+// Names returns the names of the examples, in the order of [All].
+func Names() []string { return slices.Clone(names) }
 
 // All returns the examples, the simplest first.
 func All() []Example {

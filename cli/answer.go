@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ruflo-go/ruflo/cli/console"
+	"github.com/ruflo-go/ruflo/cli/drive"
+	"github.com/ruflo-go/ruflo/engine"
+	"github.com/ruflo-go/ruflo/engine/journal"
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/wait"
+)
+
+// answer records an answer, and carries the run on if this process can.
+func (a *app) answer(_ *cobra.Command, ref string, answer wait.Answer, driver *drive.Driver) error {
+	run, err := a.findRun(ref)
+	if err != nil {
+		return err
+	}
+	switch err = a.engine.Answer(run.ID, answer); {
+	case errors.Is(err, journal.ErrRepeated):
+		err = a.repeat(run.ID, driver)
+	case errors.Is(err, wait.ErrLate) && !driver.NoDrive:
+		console.Say("Too late, so the answer does not count: %v", err)
+		err = a.drive(driver, a.resumer(run.ID))
+	case err != nil:
+		return err
+	case driver.NoDrive:
+		console.Say("Recorded. '%s' carries the run on, unless another process does first.", a.command("resume", number(run.ID)))
+	default:
+		if err = a.drive(driver, a.resumer(run.ID)); !console.HasExit(err) {
+			a.sayRecorded(run.ID, err)
+			return nil
+		}
+	}
+	if _, outcome := errors.AsType[console.Exit](err); outcome && answer.Verb == wait.Cancel {
+		return nil
+	}
+	return err
+}
+
+// sayRecorded says why this process has not carried on a run whose answer is on record.
+func (a *app) sayRecorded(id int64, why error) {
+	switch {
+	case errors.Is(why, journal.ErrOwned):
+		console.Say("Recorded. Another process is driving run %d, and will act on it.", id)
+	case errors.Is(why, journal.ErrFinished):
+		console.Say("Recorded. Another process has carried run %d on to its end.", id)
+	default:
+		console.Say("Recorded, but not acted on: %v\nTo carry the run on: %s", why, a.command("resume", number(id)))
+	}
+}
+
+// repeat gives the outcome of a run for an answer that it has had before, and executes nothing.
+func (a *app) repeat(id int64, driver *drive.Driver) error {
+	unread, err := a.store.Mail(id)
+	if err != nil {
+		return err
+	}
+	var options []engine.RunOption
+	if driver.Report != "" {
+		options = append(options, engine.Traced())
+	}
+	result, err := a.engine.Result(id, options...)
+	switch {
+	case result == nil:
+		return err
+	case !driver.NoDrive && (result.Status.Finished() || result.Status == trace.Waiting && len(unread) == 0):
+		driver.Advice = a.advice()
+		return driver.Conclude(drive.OutcomeOf(result, err))
+	}
+	note := fmt.Sprintf("Already recorded under this request id. Run %d is %s", id, result.Status)
+	if !result.Status.Finished() && result.Status != trace.Running {
+		note += fmt.Sprintf("; '%s' carries it on", a.command("resume", number(id)))
+	}
+	console.Say("%s.", note)
+	return nil
+}

@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+
+	"github.com/ruflo-go/ruflo/cli/console"
+	"github.com/ruflo-go/ruflo/cli/drive"
+	"github.com/ruflo-go/ruflo/engine"
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/journal"
+	"github.com/ruflo-go/ruflo/store"
+)
+
+// app is what the commands share.
+type app struct {
+	name, version string
+	// base has the program's tasks and middleware, and no journal of the store's.
+	base *engine.Engine
+	// storePath and namespace are the flags.
+	storePath, namespace string
+
+	// store is the namespace, and engine is base recording there. Both are nil until open.
+	store  *store.Store
+	engine *engine.Engine
+}
+
+// open prepares the store and the engine. It reads nothing yet.
+func (a *app) open() error {
+	if a.store != nil {
+		return a.store.Err()
+	}
+	db, err := store.Open(cmp.Or(a.storePath, store.DefaultPath()))
+	if err != nil {
+		return err
+	}
+	a.store = db.Namespace(cmp.Or(a.namespace, os.Getenv("RUFLO_NAMESPACE")))
+	a.engine = a.base.With(engine.WithJournal(a.store), engine.WithLoader(a.load))
+	return a.store.Err()
+}
+
+func (a *app) close() {
+	if a.store != nil {
+		_ = a.store.DB().Close() // Whatever was acknowledged is on disk already.
+	}
+}
+
+// load is the loader of subflows. A flow that is only files needs no store.
+func (a *app) load(ref string, from *flow.Doc) (*flow.Doc, error) {
+	if flow.IsFile(ref) {
+		return flow.Files(ref, from)
+	}
+	if err := a.open(); err != nil {
+		return nil, err
+	}
+	return a.store.Loader()(ref, from)
+}
+
+// findFlow returns the flow that a FLOW argument names. It may have errors, which the checker reports.
+func (a *app) findFlow(ref string) (doc *flow.Doc, err error) {
+	if flow.IsFile(ref) {
+		doc, err = flow.ReadFile(ref)
+	} else if doc, err = a.load(ref, nil); doc == nil && !errors.As(err, new(flow.Problems)) {
+		for _, file := range []string{ref + ".yaml", ref + ".yml", ref + ".json", "./" + ref} {
+			if info, missing := os.Stat(file); missing == nil && !info.IsDir() {
+				return nil, fmt.Errorf("%w; for the file, write %s", err, file)
+			}
+		}
+	}
+	if doc != nil {
+		return doc, nil
+	}
+	return nil, err
+}
+
+// checkFlow finds a flow, links it and returns its problems.
+func (a *app) checkFlow(ref string) (*flow.Bundle, flow.Problems, error) {
+	doc, err := a.findFlow(ref)
+	if err != nil {
+		return nil, nil, err
+	}
+	bundle, problems := a.unrecorded().Check(doc)
+	return bundle, problems, nil
+}
+
+// unrecorded returns an engine that finds stored flows and records nothing.
+func (a *app) unrecorded() *engine.Engine {
+	return a.base.With(engine.WithJournal(nil), engine.WithLoader(a.load))
+}
+
+// findRun returns the run that a RUN argument names.
+func (a *app) findRun(ref string) (run journal.Run, err error) {
+	if err := a.open(); err != nil {
+		return run, err
+	}
+	if ref == "last" {
+		if run, err = a.store.Last(); errors.Is(err, journal.ErrNoRun) {
+			err = fmt.Errorf("no run has been recorded yet in the namespace %s of %s", a.store.Name(), a.store.DB().Path())
+		}
+		return run, err
+	}
+	id, err := strconv.ParseInt(ref, 10, 64)
+	if err != nil {
+		return run, fmt.Errorf("%.40q is not a run: give its number, or last", ref)
+	}
+	if run, err = a.store.Run(id); errors.Is(err, journal.ErrNoRun) {
+		err = fmt.Errorf("there is no run %d; '%s' lists them", id, a.command("runs", "list"))
+	}
+	return run, err
+}
+
+func number(id int64) string { return strconv.FormatInt(id, 10) }
+
+// command returns a command line that works on the same store as this one.
+func (a *app) command(args ...string) string { return a.advice().Command(args...) }
+
+func (a *app) advice() drive.Advice {
+	advice := drive.Advice{Program: a.name}
+	if a.storePath != "" {
+		advice.Flags += " --store " + console.Word(a.storePath)
+	}
+	if a.namespace != "" {
+		advice.Flags += " --namespace " + console.Word(a.namespace)
+	}
+	advice.Debug = func(run string) string { return advice.Command("debug", "--run", run) }
+	advice.Timers = fmt.Sprintf("It is fired by '%s', by '%s serve', or by an open home screen.", advice.Command("resume", "--due"), a.name)
+	return advice
+}

@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ruflo-go/ruflo/cli/console"
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/exports/graph"
+)
+
+// finding is a problem as `check --json` prints it.
+type finding struct {
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+	Column   int    `json:"column"`
+	Severity string `json:"severity"`
+	Message  string `json:"message"`
+}
+
+func (a *app) checkCommand() *cobra.Command {
+	var asJSON, strict bool
+	command := &cobra.Command{
+		Use: "check FLOW...", Short: "Find the problems in flows, and run nothing", SuggestFor: []string{"lint", "validate"},
+		Long:    "Problems go to stderr as FILE:LINE:COLUMN: message. Errors exit 2; warnings do only with --strict.",
+		Example: "  ruflo check order.yaml\n  ruflo check flows/*.yaml --strict --json",
+	}
+	jsonFlag(command, &asJSON)
+	command.Flags().BoolVar(&strict, "strict", false, "count warnings as errors")
+	command.RunE = func(_ *cobra.Command, refs []string) error {
+		var findings []finding
+		exit := console.Success
+		for _, ref := range refs {
+			problems := a.problems(ref)
+			if len(problems.Errors()) > 0 || strict && len(problems) > 0 {
+				exit = console.Refused
+			}
+			for _, p := range problems {
+				findings = append(findings, finding{p.File, p.Line, p.Column, map[bool]string{false: "error", true: "warning"}[p.Warning], p.Message})
+			}
+			if !asJSON {
+				sayProblems(ref, problems)
+			}
+		}
+		if asJSON {
+			if err := console.List(findings); err != nil {
+				return err
+			}
+		}
+		return exit
+	}
+	return command
+}
+
+// problems returns those of a flow. One that cannot be read has a problem without a position.
+func (a *app) problems(ref string) flow.Problems {
+	_, problems, err := a.checkFlow(ref)
+	if err != nil && !errors.As(err, &problems) {
+		return flow.Problems{{File: ref, Message: err.Error()}}
+	}
+	return problems
+}
+
+func sayProblems(ref string, problems flow.Problems) {
+	switch errs := len(problems.Errors()); {
+	case len(problems) == 0:
+		console.Say("%s: ok", ref)
+	case problems[0].Line == 0:
+		console.Say("%s: %s", ref, problems[0].Message)
+	default:
+		console.Say("%s\n%s: %s, %s", strings.TrimSuffix(problems.Report(), "\n"), ref, graph.Count(errs, "error"), graph.Count(len(problems)-errs, "warning"))
+	}
+}
+
+func jsonFlag(command *cobra.Command, asJSON *bool) {
+	command.Flags().BoolVar(asJSON, "json", false, "print JSON")
+}

@@ -1,0 +1,28 @@
+package console
+
+import (
+	"errors"
+	"time"
+
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// Duration is a flag that takes a duration above zero, as flows write them.
+type Duration time.Duration
+
+func (d *Duration) Type() string { return "DURATION" }
+
+func (d *Duration) String() string {
+	if *d == 0 {
+		return ""
+	}
+	return value.FormatDuration(time.Duration(*d))
+}
+
+func (d *Duration) Set(text string) error {
+	parsed, err := value.ParseDuration(text)
+	if *d = Duration(parsed); err == nil && parsed == 0 {
+		return errors.New("it must be above zero")
+	}
+	return err
+}

@@ -1,0 +1,56 @@
+package console
+
+import (
+	"os"
+
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// Tone is a look that text can have. The colours are the terminal's own, so they suit its background unasked.
+type Tone string
+
+// The tones, as SGR parameters.
+const (
+	Plain  Tone = ""
+	Bold   Tone = "1"
+	Dim    Tone = "2"
+	Bad    Tone = "31"
+	Good   Tone = "32"
+	Warn   Tone = "33"
+	Accent Tone = "36"
+)
+
+// ToneOf returns the tone of a status.
+func ToneOf(status trace.Status) Tone {
+	switch status {
+	case trace.Running:
+		return Accent
+	case trace.Success, trace.Halted:
+		return Good
+	case trace.Waiting, trace.Interrupted:
+		return Warn
+	case trace.Failed:
+		return Bad
+	}
+	return Dim
+}
+
+// Painter makes text fit to print on one stream. It is true if that takes colour.
+type Painter bool
+
+// PainterFor returns the painter of a stream: with colour on a terminal, unless NO_COLOR is set.
+func PainterFor(file *os.File) Painter {
+	return Painter(os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && IsTerminal(file))
+}
+
+// Paint returns a text as one printable line in a tone.
+func (p Painter) Paint(tone Tone, text string) string {
+	if text = value.PrintableLine(text); !p || tone == Plain || text == "" {
+		return text
+	}
+	return "\x1b[" + string(tone) + "m" + text + "\x1b[m"
+}
+
+// Mark returns the symbol of a status in its tone.
+func (p Painter) Mark(status trace.Status) string { return p.Paint(ToneOf(status), status.Symbol()) }

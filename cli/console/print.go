@@ -1,0 +1,110 @@
+package console
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/charmbracelet/x/term"
+
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// Say prints a line for people on stderr.
+func Say(format string, args ...any) {
+	_, _ = io.WriteString(os.Stderr, value.Printable(fmt.Sprintf(format, args...))+"\n")
+}
+
+// Printf prints on stdout.
+func Printf(format string, args ...any) error {
+	_, err := io.WriteString(os.Stdout, value.Printable(fmt.Sprintf(format, args...)))
+	return err
+}
+
+// Stream prints on stdout the document that fill writes: byte for byte, unless stdout is a terminal.
+func Stream(fill func(io.Writer) error) error {
+	if !IsTerminal(os.Stdout) {
+		return fill(os.Stdout)
+	}
+	var document strings.Builder
+	if err := fill(&document); err != nil {
+		return err
+	}
+	return Printf("%s", document.String())
+}
+
+// Write is [Stream] for a document that is at hand.
+func Write(document []byte) error {
+	return Stream(func(out io.Writer) error {
+		_, err := out.Write(document)
+		return err
+	})
+}
+
+// JSON prints a Go value on stdout, by the rules of encoding/json.
+func JSON(v any) error {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(v); err != nil {
+		return err
+	}
+	return WriteJSON(text.String())
+}
+
+// List prints a JSON array on stdout, also when there are no items.
+func List[T any](items []T) error {
+	if items == nil {
+		items = []T{}
+	}
+	return JSON(items)
+}
+
+// WriteJSON prints JSON text on stdout. What JSON allows in a string but a terminal would act on is escaped.
+func WriteJSON(text string) error {
+	acts := func(r rune) bool { return r > '~' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) }
+	if strings.ContainsFunc(text, acts) {
+		var escaped strings.Builder
+		for _, r := range text {
+			if acts(r) {
+				fmt.Fprintf(&escaped, `\u%04x`, r)
+			} else {
+				escaped.WriteRune(r)
+			}
+		}
+		text = escaped.String()
+	}
+	_, err := io.WriteString(os.Stdout, text)
+	return err
+}
+
+// IsTerminal reports whether a file is a terminal.
+func IsTerminal(file *os.File) bool { return term.IsTerminal(file.Fd()) }
+
+// Word quotes a text, if it needs that, so that a shell takes it as one argument.
+func Word(text string) string {
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./@:+,", r)
+	}
+	if text != "" && !strings.ContainsFunc(text, special) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// Moment prints a time in the local zone.
+func Moment(t time.Time) string { return t.Local().Format(time.DateTime) }
+
+// Deadline prints a time with how far off it is.
+func Deadline(t time.Time) string {
+	if left := time.Until(t); left > 0 {
+		return fmt.Sprintf("%s (in %s)", Moment(t), value.FormatDuration(left))
+	}
+	return fmt.Sprintf("%s (overdue by %s)", Moment(t), value.FormatDuration(time.Since(t)))
+}

@@ -1,0 +1,42 @@
+package drive
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+)
+
+// Interrupts tells of SIGINT and SIGTERM.
+type Interrupts struct {
+	// First ends at the first, and Second at the second.
+	First, Second context.Context
+}
+
+// echo is how soon after an interrupt another counts as the same one: timeout(1), for one, signals its child and then
+// the whole group.
+const echo = 10 * time.Millisecond
+
+// Listen takes over the signals for the rest of the process's life. From then on neither a hang-up nor a closed pipe
+// ends it, so a run is seen through and recorded even if nobody is left to watch. A third interrupt does.
+func Listen(note func(string)) *Interrupts {
+	first, cancel := context.WithCancel(context.Background())
+	second, stop := context.WithCancel(context.Background())
+	signals := make(chan os.Signal, 2)
+	// Signals that are ignored, unlike those that are caught, would stay so in the commands of run steps.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGPIPE)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		<-signals
+		at := time.Now()
+		cancel()
+		go note("Cancelling; undos and finally steps still run. Interrupt again to stop them too.")
+		for <-signals; time.Since(at) < echo; {
+			<-signals
+		}
+		stop()
+		signal.Stop(signals)
+	}()
+	return &Interrupts{first, second}
+}

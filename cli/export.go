@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ruflo-go/ruflo/cli/console"
+	"github.com/ruflo-go/ruflo/cli/graphviz"
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/exports"
+)
+
+func (a *app) exportCommand() *cobra.Command {
+	var runRef, file, formatName string
+	options := exports.Options{Render: graphviz.Render}
+	command := &cobra.Command{
+		Use: "export [FLOW]", Short: "Write a flow or a run as JSON, a diagram, a page or a summary",
+		Long: "The format follows the file's extension. Without -o it goes to stdout, as JSON unless --format says otherwise.",
+		Example: `  ruflo export order -o order.svg
+  ruflo export --run last -o run.html
+  ruflo export --run report.json --format markdown >> "$GITHUB_STEP_SUMMARY"`,
+	}
+	flags := command.Flags()
+	flags.StringVar(&runRef, "run", "", "export this `RUN`, or the run in a report file")
+	flags.StringVarP(&file, "output", "o", "-", "the `FILE` to write")
+	flags.StringVar(&formatName, "format", "", "the `FORMAT`: "+strings.Join(exports.Names(), ", "))
+	flags.BoolVar(&options.Reveal, "reveal", false, "write secrets too")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if (runRef == "") == (len(args) == 0) {
+			return console.Usage(command, "give either a FLOW or --run RUN")
+		}
+		format, err := exports.Named(cmp.Or(formatName, exports.JSON.Name))
+		if formatName == "" && file != "-" {
+			format, err = exports.ForFile(file)
+		}
+		if err != nil {
+			return err
+		}
+		if runRef == "" {
+			return a.exportFlow(command, args[0], file, format, options)
+		}
+		t, err := a.findTrace(runRef, options.Reveal)
+		switch {
+		case err != nil:
+			return err
+		case file != "-":
+			return exports.SaveRun(command.Context(), file, format, t, options)
+		}
+		return console.Stream(func(out io.Writer) error { return exports.WriteRun(command.Context(), out, format, t, options) })
+	}
+	return command
+}
+
+func (a *app) exportFlow(command *cobra.Command, ref, file string, format exports.Format, options exports.Options) error {
+	bundle, problems, err := a.checkFlow(ref)
+	if err = cmp.Or(err, problems.Err()); err != nil {
+		return err
+	}
+	doc := bundle.Root
+	if sameFile(file, doc.Path) {
+		return fmt.Errorf("%s is the flow itself, and would lose its comments; export to another file", file)
+	}
+	if (format == exports.JSON || format == exports.YAML) && !options.Reveal && hasSecrets(bundle) {
+		console.Say("Secrets that are written in the flow are masked, so the export will not run the same; --reveal keeps them.")
+	}
+	if file != "-" {
+		return exports.SaveFlow(command.Context(), file, format, bundle, options)
+	}
+	return console.Stream(func(out io.Writer) error { return exports.WriteFlow(command.Context(), out, format, bundle, options) })
+}
+
+// hasSecrets reports whether a flow's text holds any.
+func hasSecrets(bundle *flow.Bundle) bool {
+	return !bytes.Equal(bundle.Root.JSON(bundle.Secrets()), bundle.Root.JSON(nil))
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// findTrace returns a recorded run, or the run in a report file.
+func (a *app) findTrace(ref string, reveal bool) (*trace.Trace, error) {
+	if flow.IsFile(ref) {
+		return readReport(ref)
+	}
+	run, err := a.findRun(ref)
+	if err != nil {
+		return nil, err
+	}
+	reader, err := a.engine.Open(run.ID, reveal)
+	if err != nil {
+		return nil, err
+	}
+	return reader.Trace()
+}
+
+func readReport(name string) (*trace.Trace, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the report: %w", err)
+	}
+	defer file.Close()
+	t, err := exports.ReadReport(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return t, nil
+}

@@ -1,0 +1,218 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ruflo-go/ruflo/cli/console"
+	"github.com/ruflo-go/ruflo/engine"
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/value"
+	"github.com/ruflo-go/ruflo/examples"
+	"github.com/ruflo-go/ruflo/store"
+)
+
+func (a *app) flowsCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "flows", Short: "List, import and look after stored flows",
+		Example: "  ruflo flows import order.yaml\n  ruflo flows list",
+	}
+	command.AddCommand(
+		a.flowsListCommand(),
+		a.flowsImportCommand(),
+		a.flowsShowCommand(),
+		a.flowsHistoryCommand(),
+		a.flowsDiffCommand(),
+		a.flowsRollbackCommand(),
+		a.flowsDeleteCommand(),
+	)
+	return command
+}
+
+// stored makes a command's action of one that needs the store.
+func (a *app) stored(action func(args []string) error) func(*cobra.Command, []string) error {
+	return func(_ *cobra.Command, args []string) error {
+		if err := a.open(); err != nil {
+			return err
+		}
+		return action(args)
+	}
+}
+
+func (a *app) newCommand() *cobra.Command {
+	var example string
+	command := &cobra.Command{
+		Use: "new NAME", Short: "Store a new flow, empty or from a bundled example", SuggestFor: []string{"create", "init"},
+		Example: "  ruflo new order\n  ruflo new my-deploy --example deploy",
+	}
+	command.Flags().StringVar(&example, "example", "", "start from the bundled `EXAMPLE`: "+strings.Join(examples.Names(), ", "))
+	command.RunE = a.stored(func(args []string) error {
+		name, next := args[0], "edit"
+		heading := string(flow.NodeOf(value.Empty.With("name", name)).PrintYAML())
+		text := heading + "steps: []\n"
+		if example != "" {
+			bundled, err := examples.Get(example)
+			if err != nil {
+				return err
+			}
+			text, next = strings.Replace(string(bundled.Text), "\nname: "+example+"\n", "\n"+heading, 1), "run"
+		}
+		version, _, err := a.store.Save(store.Version{Name: name, Text: []byte(text), User: engine.LoginName()}, 0)
+		if errors.Is(err, store.ErrChanged) {
+			return fmt.Errorf("there is already a flow named %q; '%s' opens it", name, a.command("edit", name))
+		} else if err != nil {
+			return err
+		}
+		return console.Printf("Stored %s. Next: %s\n", version.Ref(), a.command(next, name))
+	})
+	return command
+}
+
+// flowEntry is a flow as `flows list --json` prints it.
+type flowEntry struct {
+	Name        string    `json:"name"`
+	Version     int       `json:"version"`
+	Saved       time.Time `json:"saved_at"`
+	Description string    `json:"description"`
+	Scheduled   bool      `json:"scheduled"`
+}
+
+func (e flowEntry) cells() []console.Cell {
+	return []console.Cell{{Text: e.Name}, {Text: strconv.Itoa(e.Version)}, {Text: console.Moment(e.Saved)}, console.Dim.Of(e.Description)}
+}
+
+func (a *app) flowsListCommand() *cobra.Command {
+	var list listing
+	command := &cobra.Command{Use: "list", Short: "List the stored flows", Aliases: []string{"ls"}, Example: "  ruflo flows list --json"}
+	jsonFlag(command, &list.asJSON)
+	command.RunE = a.stored(func([]string) error {
+		flows, err := a.store.Flows()
+		if err != nil {
+			return err
+		}
+		entries := make([]flowEntry, len(flows))
+		for i, f := range flows {
+			entries[i] = flowEntry{f.Name, f.Version, f.Saved.UTC(), f.Description, f.Scheduled}
+		}
+		empty := fmt.Sprintf("No flow is stored yet. Try '%s', or '%s'.", a.command("new", "risk", "--example", "risk"), a.command("flows", "import", "FILE"))
+		return printList(&list, entries, empty, flowEntry.cells, "NAME", "VERSION", "SAVED", "DESCRIPTION")
+	})
+	return command
+}
+
+func (a *app) flowsImportCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "import FILE...", Short: "Store files as flows, each under its name",
+		Long: `If any file has an error, none is stored. Unchanged text adds no version. The files that a flow calls as
+subflows are stored with it.`,
+		Example: "  ruflo flows import order.yaml\n  ruflo flows import flows/*.yaml",
+		RunE: a.stored(func(files []string) error {
+			docs, err := a.importable(files)
+			if err != nil {
+				return err
+			}
+			for _, doc := range docs {
+				version, added, err := a.store.Import(doc, engine.LoginName())
+				if err != nil {
+					return err
+				}
+				if err := printSaved(version, added); err != nil {
+					return err
+				}
+			}
+			return nil
+		}),
+	}
+}
+
+func printSaved(version *store.Version, added bool) error {
+	if !added {
+		return console.Printf("%s is unchanged\n", version.Ref())
+	}
+	return console.Printf("Stored %s\n", version.Ref())
+}
+
+// importable reads and checks files, which may call one another by the names that they will be stored under.
+func (a *app) importable(files []string) (docs []*flow.Doc, err error) {
+	named := map[string]*flow.Doc{}
+	for _, file := range files {
+		doc, err := flow.ReadFile(file)
+		switch {
+		case doc == nil:
+			return nil, err
+		case store.CheckName(doc.Name) != nil:
+			return nil, fmt.Errorf("%s: %w", file, store.CheckName(doc.Name))
+		case named[doc.Name] != nil:
+			return nil, fmt.Errorf("%s and %s are both named %q", named[doc.Name].File, file, doc.Name)
+		}
+		docs, named[doc.Name] = append(docs, doc), doc
+	}
+	checker := a.engine.With(engine.WithLoader(func(ref string, from *flow.Doc) (*flow.Doc, error) {
+		if doc := named[ref]; doc != nil {
+			return doc, nil
+		}
+		return a.load(ref, from)
+	}))
+	var all flow.Problems
+	for _, doc := range docs {
+		_, problems := checker.Check(doc)
+		all = append(all, problems...)
+	}
+	for _, warning := range all {
+		if warning.Warning {
+			console.Say("%v", warning)
+		}
+	}
+	return docs, all.Err()
+}
+
+func (a *app) flowsShowCommand() *cobra.Command {
+	var asJSON, reveal bool
+	command := &cobra.Command{
+		Use: "show FLOW", Short: "Print a flow's text", Aliases: []string{"cat"},
+		Example: "  ruflo flows show order\n  ruflo flows show order@2 --json",
+	}
+	jsonFlag(command, &asJSON)
+	command.Flags().BoolVar(&reveal, "reveal", false, "show the secrets that are written in it")
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		doc, err := a.findFlow(args[0])
+		if err != nil {
+			return err
+		}
+		var secrets *value.Masker
+		if bundle := flow.Link(doc, a.load); !reveal && hasSecrets(bundle) {
+			secrets = bundle.Secrets()
+			console.Say("Secrets in the flow are masked as %s; --reveal shows it as it was written.", value.Masked)
+		}
+		switch {
+		case asJSON || secrets != nil && doc.IsJSON:
+			return console.Write(doc.JSON(secrets))
+		case secrets != nil:
+			return console.Write(doc.YAML(secrets))
+		}
+		return console.Write(doc.Text)
+	}
+	return command
+}
+
+func (a *app) flowsDeleteCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "delete NAME", Short: "Remove a stored flow with all its versions", Aliases: []string{"rm"},
+		Long:    "Recorded runs keep their own copy, so they can still be viewed, resumed and forked.",
+		Example: "  ruflo flows delete order",
+		RunE: a.stored(func(args []string) error {
+			if name, number, _ := store.SplitRef(args[0]); number != 0 {
+				return fmt.Errorf("one version cannot be deleted; to go back from it, use '%s'", a.command("flows", "rollback", name))
+			}
+			if err := a.store.Delete(args[0]); err != nil {
+				return err
+			}
+			return console.Printf("Deleted %s\n", args[0])
+		}),
+	}
+}

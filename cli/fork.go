@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ruflo-go/ruflo/cli/console"
+	"github.com/ruflo-go/ruflo/cli/drive"
+	"github.com/ruflo-go/ruflo/engine"
+	"github.com/ruflo-go/ruflo/engine/flow"
+)
+
+func (a *app) forkCommand() *cobra.Command {
+	var (
+		driver  drive.Driver
+		sets    drive.Sets
+		mocks   drive.Mocks
+		fork    engine.Fork
+		flowRef string
+		again   bool
+	)
+	command := &cobra.Command{
+		Use: "fork RUN", Short: "Start a new run from a step of a recorded one", SuggestFor: []string{"retry", "rerun"},
+		Long: `Before that step the new run reuses the recorded results and executes nothing; from there on it is live.
+It refuses if an earlier step's arguments now differ, or if the first run undid that step.`,
+		Example: "  ruflo fork 17 --from ship --flow fixed.yaml\n  ruflo fork last --from 'send[1]' --set quota=9",
+	}
+	flags := command.Flags()
+	flags.StringVar(&fork.From, "from", "", "the `PATH` of the first step to execute")
+	flags.StringVar(&flowRef, "flow", "", "run this `FLOW` in place of the one that the run started with")
+	flags.BoolVar(&again, "again", false, "run afresh an earlier step that cannot be reused")
+	sets.Flags(flags, "change the context at that step, as `KEY=VALUE`")
+	mocks.Flags(flags)
+	driver.Flags(flags)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		run, err := a.findRun(args[0])
+		switch {
+		case err != nil:
+			return err
+		case fork.From == "" && run.Error != nil && run.Error.Step != "":
+			return console.Usage(command, "name the step to go on from; the run stopped at: --from %s", console.Word(run.Error.Step))
+		case fork.From == "":
+			return console.Usage(command, "name the step to go on from, with --from PATH")
+		}
+		doc, err := a.forkedFlow(run.ID, flowRef, &driver)
+		if err != nil {
+			return err
+		}
+		if fork.Writes, err = sets.Writes(doc); err != nil {
+			return err
+		}
+		options, err := mocks.Options()
+		if err = errors.Join(err, driver.Check()); err != nil {
+			return err
+		}
+		if again {
+			options = append(options, engine.Again())
+		}
+		if flowRef == "" {
+			doc = nil // Its subflows are pinned too.
+		}
+		return a.drive(&driver, func(ctx context.Context, options ...engine.RunOption) (*engine.Run, error) {
+			return a.engine.Fork(ctx, run.ID, doc, fork, options...)
+		}, options...)
+	}
+	return command
+}
+
+// forkedFlow returns the flow that a fork will run: the one named, or else its parent's.
+func (a *app) forkedFlow(parent int64, ref string, driver *drive.Driver) (*flow.Doc, error) {
+	if ref == "" {
+		program, err := a.engine.Pinned(parent)
+		if err != nil {
+			return nil, err
+		}
+		return program.Bundle().Root, nil
+	}
+	bundle, problems, err := a.checkFlow(ref)
+	if err != nil {
+		return nil, err
+	}
+	return bundle.Root, driver.Warn(problems)
+}

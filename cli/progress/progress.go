@@ -1,0 +1,129 @@
+// Package progress owns the display of a run on stderr while it is driven: a live tree on a terminal, and plain lines
+// anywhere else. It asks the terminal nothing and never reads stdin. Its memory follows the steps that are open, not
+// the length of the run.
+package progress
+
+import (
+	"bytes"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/charmbracelet/x/term"
+	"golang.org/x/sys/unix"
+
+	"github.com/ruflo-go/ruflo/cli/console"
+	"github.com/ruflo-go/ruflo/engine"
+	"github.com/ruflo-go/ruflo/engine/trace"
+)
+
+// Display shows one run. It is safe for concurrent use.
+type Display struct {
+	mutex sync.Mutex
+	steps
+	header  trace.Header
+	painter console.Painter
+	// prefix starts every line.
+	prefix string
+	// pending are the whole lines that have not been written yet.
+	pending bytes.Buffer
+	// told counts, for each Def, the plain lines that said that all is well.
+	told []int
+	// zero is the moment at which the run's clock was 0.
+	zero time.Time
+	// height is that of the tree on the screen, and frame counts the trees drawn.
+	height, frame int
+	timer         *time.Timer
+	closed        bool
+}
+
+// The pauses between two frames of the tree, and between two looks for slow steps to mention in plain lines.
+const frameTime, glanceTime = 80 * time.Millisecond, time.Second
+
+// New returns the display that suits stderr.
+func New() *Display {
+	d := Lines("")
+	d.drawn = os.Getenv("TERM") != "dumb" && inForeground()
+	return d
+}
+
+// Lines returns a display that prints plain lines, each after a prefix, so that several can share stderr.
+func Lines(prefix string) *Display {
+	d := &Display{prefix: prefix, painter: console.PainterFor(os.Stderr)}
+	d.open, d.undoable = map[int32]*node{}, map[int32]*node{}
+	return d
+}
+
+// inForeground reports whether stderr is a terminal that no other job is using.
+func inForeground() bool {
+	group, err := unix.IoctlGetInt(int(os.Stderr.Fd()), unix.TIOCGPGRP)
+	if err != nil {
+		return term.IsTerminal(os.Stderr.Fd())
+	}
+	return group == unix.Getpgrp()
+}
+
+// Observe takes the news of the run; pass it to [engine.Observe].
+func (d *Display) Observe(update engine.Update) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if d.closed || len(update.Events) == 0 {
+		return
+	}
+	if d.header = update.Header; d.outline == nil {
+		d.outline, d.told = update.Outline, make([]int, len(update.Outline.Defs))
+		d.timer = time.AfterFunc(d.pause(), d.tick)
+	}
+	if d.zero = update.Header.StartedAt; !update.Past {
+		d.zero = time.Now().Add(-update.Events[len(update.Events)-1].At)
+	}
+	for i := range update.Events {
+		if n := d.apply(&update.Events[i]); n != nil && !update.Past {
+			d.tell(n, &update.Events[i])
+		}
+	}
+	const backlog = 64 << 10
+	if !d.drawn || d.pending.Len() > backlog {
+		d.flush(nil)
+	}
+}
+
+// Note prints a line about the run.
+func (d *Display) Note(text string) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	d.line(d.painter.Paint(console.Warn, text))
+	d.flush(nil)
+}
+
+// Close leaves the tree on the screen as it last stood. Nothing is printed afterwards.
+func (d *Display) Close() {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if d.closed = true; d.timer != nil {
+		d.timer.Stop()
+		d.flush(d.tree())
+	}
+}
+
+func (d *Display) pause() time.Duration {
+	if d.drawn {
+		return frameTime
+	}
+	return glanceTime
+}
+
+func (d *Display) tick() {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if d.closed {
+		return
+	}
+	if d.frame++; !d.drawn {
+		d.announce()
+	}
+	d.flush(d.tree())
+	d.timer.Reset(d.pause())
+}
+
+func (d *Display) now() time.Duration { return time.Since(d.zero) }

@@ -1,0 +1,6 @@
+// Ruflo designs, runs and debugs workflows in the terminal.
+package main
+
+import "github.com/ruflo-go/ruflo/cli"
+
+func main() { cli.Main() }
