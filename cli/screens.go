@@ -24,7 +24,7 @@ func (a *app) show(start tui.Start, what string, instead ...string) error {
 	if err := a.open(); err != nil {
 		return err
 	}
-	return tui.Run(kit.Services{User: engine.LoginName(), SVG: graphviz.Render}, start)
+	return tui.Run(kit.Services{Store: a.store, Engine: a.engine, User: engine.LoginName(), SVG: graphviz.Render}, start)
 }
 
 // hasKeyboard reports whether keys can be read: from stdin, or from the terminal where stdin is a file or a pipe.

@@ -1,6 +1,9 @@
 package tui
 
-import "github.com/ruflo-go/ruflo/tui/kit"
+import (
+	"github.com/ruflo-go/ruflo/tui/home"
+	"github.com/ruflo-go/ruflo/tui/kit"
+)
 
 // routes connects the requests for other screens to the packages that make them.
 func routes() kit.Routes {
@@ -12,5 +15,6 @@ func routes() kit.Routes {
 func sections() []section {
 	return []section{
 		{"Every screen", kit.CommonKeys()},
+		{"Home", home.KeyTables()},
 	}
 }
