@@ -1,0 +1,77 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+var buildRuflo sync.Once
+
+// rufloBinary builds ruflo without cgo, once, in dir's parent.
+func rufloBinary(dir string) string {
+	path := filepath.Join(filepath.Dir(dir), "ruflo")
+	buildRuflo.Do(func() {
+		build := exec.Command("go", "build", "-o", path, ".")
+		build.Dir, build.Env, build.Stderr = "..", append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+		check(build.Run())
+	})
+	return path
+}
+
+func write(dir, name, text string) string {
+	check(os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
+	return name
+}
+
+func prepare(dir string, args ...string) *exec.Cmd {
+	process := exec.Command(args[0], args[1:]...)
+	process.Dir = dir
+	process.Env = append(os.Environ(), "RUFLO_STORE="+filepath.Join(dir, "ruflo.db"), "RUFLO_KEY=bench")
+	return process
+}
+
+// launching is a contender that runs a program.
+func launching(name, dir string, args ...string) *contender {
+	return &contender{name: name, operation: func() {
+		if err := prepare(dir, args...).Run(); err != nil {
+			output, _ := prepare(dir, args...).CombinedOutput()
+			panic(fmt.Sprintf("%s: %v\n%s", args, err, output))
+		}
+	}}
+}
+
+// peakMemory returns a program's peak resident memory, by GNU time. Asking the system directly would count this
+// process's own memory, which a child has until it execs.
+func peakMemory(dir string, args ...string) int64 {
+	report := filepath.Join(dir, "peak")
+	check(prepare(dir, append([]string{"time", "-f", "%M", "-o", report}, args...)...).Run())
+	return must(strconv.ParseInt(strings.TrimSpace(string(must(os.ReadFile(report)))), 10, 64)) << 10
+}
+
+func command(dir string) {
+	if _, err := exec.LookPath("task"); err != nil {
+		fmt.Println("\nCommand: skipped, since go-task's `task` is not on PATH")
+		return
+	}
+	for _, c := range []struct {
+		steps  int
+		target float64
+	}{{1, 0.25}, {20, 0.5}} {
+		flow := "steps:\n"
+		for i := range c.steps {
+			flow += fmt.Sprintf("  - {name: step-%d, run: /bin/true}\n", i)
+		}
+		write(dir, "flow.yaml", flow)
+		write(dir, "Makefile", "all:\n"+strings.Repeat("\t/bin/true\n", c.steps))
+		write(dir, "Taskfile.yml", "version: '3'\ntasks:\n  default:\n    cmds:\n"+strings.Repeat("      - /bin/true\n", c.steps))
+		ours, task := launching("ruflo run, recorded", dir, rufloBinary(dir), "run", "flow.yaml"), launching("go-task", dir, "task")
+		race(fmt.Sprintf("Command: steps of /bin/true: %d", c.steps), 1, launching("make", dir, "make"), ours, task)
+		atMost("ruflo's time / go-task's", ratio(ours.each, task.each), c.target)
+		atMost("ruflo's peak memory / go-task's", ratio(peakMemory(dir, rufloBinary(dir), "run", "flow.yaml"), peakMemory(dir, "task")), 0.5)
+	}
+}
