@@ -27,6 +27,10 @@ type Analysis struct {
 	// Problems are in the order of the text, and Errors counts those that are not warnings.
 	Problems []Problem
 	Errors   int
+	Names    Names
+	// Outline is for a diagram. Steps[i] is the step of its Defs[i].
+	Outline *flow.Outline
+	Steps   []*flow.Step
 
 	notes map[source.ID]*Notes
 	steps map[*flow.Step]*Notes
@@ -42,6 +46,7 @@ type Problem struct {
 type Notes struct {
 	// Step is nil for the settings.
 	Step     *flow.Step
+	Def      *flow.Def
 	Place    *Place
 	Problems []flow.Problem
 	// Inside counts the problems of the steps within.
@@ -65,6 +70,13 @@ func Analyze(snapshot Snapshot, checker Checker) (*Analysis, error) {
 	a.Facts = flow.Link(doc, checker.Load).Analyze()
 	a.Masker = a.Facts.Secrets()
 	a.locateSteps()
+	a.Names = NamesIn(a.Root)
+	a.Outline, a.Steps = a.Facts.Outline()
+	for id, step := range a.Steps {
+		if notes := a.steps[step]; notes != nil {
+			notes.Def = a.Outline.Defs[id]
+		}
+	}
 	a.locateProblems(checker.Tasks)
 	return a, nil
 }
@@ -83,7 +95,7 @@ func (a *Analysis) locateSteps() {
 		written[step.Node] = step
 	}
 	settings := &Notes{Place: Root(a.Root).Child(0)}
-	a.notes, a.steps = map[source.ID]*Notes{a.Root.ID(): settings}, map[*flow.Step]*Notes{nil: settings}
+	a.notes, a.steps = map[source.ID]*Notes{}, map[*flow.Step]*Notes{nil: settings}
 	Root(a.Root).Walk(func(place *Place) {
 		if step := written[nodeAt(a.Doc().Root, place.Path)]; step != nil {
 			notes := &Notes{Step: step, Place: place}
@@ -143,14 +155,19 @@ func (a *Analysis) locateProblems(tasks []string) {
 
 // Notes returns what is known of the step, or the settings, that a place belongs to, as of this analysis. It is nil
 // for a step that was added since.
-func (a *Analysis) Notes(place *Place) *Notes { return a.notes[place.Owner().Node.ID()] }
+func (a *Analysis) Notes(place *Place) *Notes {
+	if owner := place.Owner(); owner.Role == Step {
+		return a.notes[owner.Node.ID()]
+	}
+	return a.steps[nil]
+}
 
 // NotesOf returns the notes of one of the flow's own steps, or nil.
 func (a *Analysis) NotesOf(step *flow.Step) *Notes { return a.steps[step] }
 
 // Alone parses one step without the steps inside it, which takes no longer in a large flow than in a small one.
-// It returns the step, or nil if it is none, and a masker that knows the secrets written in it.
-func Alone(place *Place) (*flow.Step, *value.Masker) {
+// It returns the step, or nil if it is none, and a masker that knows the secrets written in it besides those known.
+func Alone(place *Place, known *value.Masker) (*flow.Step, *value.Masker) {
 	step := place.Node
 	for _, part := range place.parts() {
 		step = step.Update(pathOf(part.keys), func(steps *source.Node) *source.Node {
@@ -169,7 +186,14 @@ func Alone(place *Place) (*flow.Step, *value.Masker) {
 	}
 	doc, _ := flow.ParseFile("step.json", []byte(`{"steps": [`+inlineText(step)+"]}"))
 	if doc == nil || len(doc.Steps) == 0 {
-		return nil, nil
+		return nil, known
 	}
-	return doc.Steps[0], linkAlone(doc).Secrets()
+	own := linkAlone(doc).Secrets()
+	if known != nil && !own.Active() {
+		return doc.Steps[0], known
+	}
+	if known != nil {
+		own.Add(value.Strings(known.Secrets()))
+	}
+	return doc.Steps[0], own
 }

@@ -203,6 +203,7 @@ func match(old, now []*diffStep) {
 	content := func(s *diffStep) string {
 		values := maps.Clone(s.values)
 		delete(values, "name")
+		delete(values, setOrder)
 		return fmt.Sprint(s.kind, values)
 	}
 	for _, key := range []func(*diffStep) string{

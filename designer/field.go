@@ -152,6 +152,11 @@ func write(n *source.Node, fields []flow.Field, keys []string, v *source.Node) *
 	return n.WithBefore(field.Key, v, func(key string) bool { return describe(fields[at+1:], key).Key != "" })
 }
 
+// Covers reports whether a problem with this dotted key is the field's.
+func (f Field) Covers(key string) bool {
+	return key != "" && (strings.HasPrefix(key+".", f.Name+".") || strings.HasPrefix(f.Name, key+".") || key == "inputs."+f.Name)
+}
+
 // Keyed reports whether the field is edited as [Rows] of keys and values.
 func (f Field) Keyed() bool {
 	switch f.Type {

@@ -145,11 +145,6 @@ func (l *List) rows() (parent *Place, first int) {
 	return l.head(), 0
 }
 
-func (l *List) rowsAt(at int) []int {
-	parent, first := l.rows()
-	return append(parent.Rows(), first+at)
-}
-
 func (l *List) place(parent *Place, row, at int) *Place {
 	place := &Place{Role: Gap, Parent: parent, Row: row, List: l, At: at}
 	if at < l.Len() {
@@ -157,6 +152,12 @@ func (l *List) place(parent *Place, row, at int) *Place {
 		place.Role, place.Kind = Step, KindOf(place.Node)
 	}
 	return place
+}
+
+// Step returns the place of the list's step number at.
+func (l *List) Step(at int) *Place {
+	parent, first := l.rows()
+	return l.place(parent, first+at, at)
 }
 
 // in returns the same list in a later tree, where its owner is at these rows.

@@ -20,19 +20,18 @@ func NamesIn(root *source.Node) Names {
 	return names
 }
 
-// Claim returns name, or name-2, name-3 and so on if it is taken, and adds that to the set.
-func (n Names) Claim(name string) string {
+// Unique returns name, or name-2, name-3 and so on if it is in any of the sets.
+func Unique(name string, taken ...Names) string {
 	base, number := name, 1
 	if i := strings.LastIndexByte(name, '-'); i > 0 {
 		if ending, err := strconv.ParseUint(name[i+1:], 10, 16); err == nil && name[i+1] != '0' {
 			base, number = name[:i], int(ending)
 		}
 	}
-	for n[name] {
+	for slices.ContainsFunc(taken, func(names Names) bool { return names[name] }) {
 		number++
 		name = base + "-" + strconv.Itoa(number)
 	}
-	n[name] = true
 	return name
 }
 
@@ -50,11 +49,12 @@ func copies(steps []*source.Entry) []*source.Entry {
 }
 
 // Paste inserts copies of steps from any flow, and renames those whose names are taken.
-func (l *List) Paste(at int, steps []*source.Entry) Edit {
-	taken, pasted := NamesIn(l.Owner.root()), flowOf(copies(steps))
+func (l *List) Paste(at int, steps []*source.Entry, taken Names) Edit {
+	added, pasted := Names{}, flowOf(copies(steps))
 	Root(pasted).Walk(func(step *Place) {
 		if name := step.Node.Get("name").Text(); name != "" {
-			if unique := taken.Claim(name); unique != name {
+			unique := Unique(name, taken, added)
+			if added[unique] = true; unique != name {
 				pasted = pasted.Set(step.Path.Key("name"), source.NewString(unique))
 			}
 		}

@@ -134,9 +134,8 @@ func (p *Place) Walk(visit func(*Place)) {
 		visit(p)
 	}
 	for _, list := range p.lists() {
-		parent, first := list.rows()
 		for at := range list.Len() {
-			list.place(parent, first+at, at).Walk(visit)
+			list.Step(at).Walk(visit)
 		}
 	}
 }

@@ -27,8 +27,9 @@ func placeholder(function, argument string) (value.Value, error) {
 
 // Preview is what a text gives in a [Scope].
 type Preview struct {
-	// Value is masked.
-	Value value.Value
+	// Value is masked. Constant means that it depends on no key.
+	Value    value.Value
+	Constant bool
 	// Unknown names a key that the text reads and the sample has no value for.
 	Unknown string
 	Err     error
@@ -37,6 +38,11 @@ type Preview struct {
 // Preview evaluates the text of a field, or of one of its rows. Earlier are the rows above it in a set step, whose
 // writes it sees. It returns nil where there is nothing to evaluate.
 func (s *Scope) Preview(field Field, text string, earlier []Row) *Preview {
+	return s.preview(field, text, s.after(field, earlier))
+}
+
+// after returns the context with the writes of some rows of a set step.
+func (s *Scope) after(field Field, earlier []Row) *value.Object {
 	context := value.NewDraft(s.Context, len(earlier))
 	for _, row := range earlier {
 		keys, _ := field.cutRow(row.Text)
@@ -46,7 +52,7 @@ func (s *Scope) Preview(field Field, text string, earlier []Row) *Preview {
 			}
 		}
 	}
-	return s.preview(field, text, context.Freeze())
+	return context.Freeze()
 }
 
 func (s *Scope) preview(field Field, text string, context *value.Object) *Preview {
@@ -80,7 +86,7 @@ func (s *Scope) preview(field Field, text string, context *value.Object) *Previe
 	if _, ok := v.(bool); !ok && field.Type == flow.TypeCondition {
 		return &Preview{Err: errors.New("a condition must be true or false, and this is of type " + value.TypeName(v))}
 	}
-	return &Preview{Value: s.masker.Value(v)}
+	return &Preview{Value: s.masker.Value(v), Constant: unknown(template, value.Empty) == ""}
 }
 
 func plain(err error) error {
@@ -125,13 +131,14 @@ func templateOf(n *source.Node, interpolated bool) (*expr.Template, error) {
 
 // LooksComputed reports whether a literal text would be a sound expression over the keys here, and so was probably
 // meant as one.
-func (s *Scope) LooksComputed(text string) bool {
+func (s *Scope) LooksComputed(field Field, text string, earlier []Row) bool {
 	e, err := expr.Compile(text)
 	if err != nil || strings.Contains(text, "${{") || len(e.Reads()) == 0 && len(e.Draws()) == 0 {
 		return false
 	}
+	context := s.after(field, earlier)
 	for _, read := range e.Reads() {
-		_, sampled := s.Context.Get(read.Path.Root())
+		_, sampled := context.Get(read.Path.Root())
 		_, known := slices.BinarySearchFunc(s.Keys, read.Path.Root(), func(key flow.Key, name string) int { return strings.Compare(key.Name, name) })
 		if !sampled && !known {
 			return false

@@ -42,7 +42,7 @@ func NewStep(kind flow.Kind) *source.Node {
 // Insert adds steps, of which there is at least one, before the list's step number at.
 func (l *List) Insert(at int, steps ...*source.Entry) Edit {
 	root := l.splice(at, 0, steps...)
-	return Edit{root, l.in(root, l.Owner.Rows()).rowsAt(at)}
+	return Edit{root, l.in(root, l.Owner.Rows()).Step(at).Rows()}
 }
 
 // NewCase adds an empty case to a switch, given the list that stands for a new one.

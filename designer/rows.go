@@ -101,7 +101,8 @@ func (f Field) Rows(v *source.Node) []Row {
 	add = func(n *source.Node, keys []string) {
 		for _, entry := range n.Entries() {
 			keys := append(slices.Clip(keys), entry.Key)
-			if f.nests() && entry.Value.Kind() == source.Map && entry.Value.Len() > 0 {
+			if f.nests() && entry.Value.Kind() == source.Map && entry.Value.Len() > 0 && dottable(entry) &&
+				!slices.ContainsFunc(entry.Value.Entries(), func(e *source.Entry) bool { return !dottable(e) }) {
 				add(entry.Value, keys)
 				continue
 			}
@@ -119,6 +120,8 @@ func (f Field) Rows(v *source.Node) []Row {
 	add(v, nil)
 	return rows
 }
+
+func dottable(e *source.Entry) bool { return isName(strings.ReplaceAll(e.Key, "-", "_")) }
 
 func (f Field) nests() bool { return f.Type != flow.TypeTextMap && f.Type != flow.TypeAssignments }
 
@@ -158,18 +161,21 @@ func (f Field) cutRow(text string) (keys []string, rest string) {
 	return keys, rest
 }
 
-// RowValue returns the text of a row's value, and whether a key comes before it.
-func (f Field) RowValue(text string) (rest string, keyed bool) {
-	keys, rest := f.cutRow(text)
-	return rest, keys != nil
+// RowValue returns the text of a row's value.
+func (f Field) RowValue(text string) string {
+	_, rest := f.cutRow(text)
+	return rest
 }
+
+// ValueChanged reports whether a row has another value than it began with, whatever has become of its key.
+func (f Field) ValueChanged(row Row) bool { return f.RowValue(row.Text) != f.RowValue(row.was) }
 
 // CheckRow says what is wrong with one of the rows.
 func (f Field) CheckRow(rows []Row, i int) error {
-	keys, rest := f.cutRow(rows[i].Text)
-	if strings.TrimSpace(rows[i].Text) == "" {
+	if rows[i].Text == rows[i].was && rows[i].keys != nil || strings.TrimSpace(rows[i].Text) == "" {
 		return nil
 	}
+	keys, rest := f.cutRow(rows[i].Text)
 	for j, row := range rows {
 		if j == i || strings.TrimSpace(row.Text) == "" {
 			continue
@@ -178,8 +184,8 @@ func (f Field) CheckRow(rows []Row, i int) error {
 		if keys == nil {
 			return errors.New("write key = value; a value without a key must be the only row")
 		}
-		if shared := min(len(keys), len(other)); j < i && other != nil && slices.Equal(keys[:shared], other[:shared]) {
-			return fmt.Errorf("%s is already set above", strings.Join(keys[:shared], "."))
+		if shared := min(len(keys), len(other)); other != nil && slices.Equal(keys[:shared], other[:shared]) {
+			return fmt.Errorf("%s is set in another row too", strings.Join(keys[:shared], "."))
 		}
 	}
 	whole := f.typed() || f.Type != flow.TypeAssignments && (strings.HasPrefix(rest, "${{") || ParseValue(rest).Kind() == source.Map)
@@ -207,7 +213,7 @@ func (f Field) FromRows(old *source.Node, rows []Row) *source.Node {
 			rest = CloseBraces(rest)
 		}
 		to, blank := ParseValue(rest), strings.TrimSpace(row.Text) == ""
-		if _, before := f.cutRow(row.was); row.keys != nil && before == rest {
+		if row.keys != nil && !f.ValueChanged(row) {
 			to = old.At(pathOf(row.keys))
 		}
 		if !blank && keys == nil {

@@ -3,6 +3,7 @@ package designer
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/ruflo-go/ruflo/engine/expr"
 	"github.com/ruflo-go/ruflo/engine/flow"
@@ -12,10 +13,13 @@ import (
 
 // Sample is where previews get their values: a run, or else an input.
 type Sample struct {
-	// Run must be masked already. Only one goroutine at a time may make a [Scope] from it.
+	// Run must be masked already, and is not to be read elsewhere once it is here.
 	Run *trace.Trace
 	// Input, which may be nil, is laid over the defaults of the declared inputs.
 	Input *value.Object
+
+	// reading guards Run, which remembers what it works out.
+	reading sync.Mutex
 }
 
 // Scope is what an expression at some step can read.
@@ -32,7 +36,7 @@ type Scope struct {
 }
 
 // Scope returns what a field of a step can read; see [flow.Analysis.Keys] for both.
-func (a *Analysis) Scope(step *flow.Step, field string, sample Sample) *Scope {
+func (a *Analysis) Scope(step *flow.Step, field string, sample *Sample) *Scope {
 	scope := &Scope{masker: a.Masker}
 	scope.Keys, scope.Open = a.Facts.Keys(step, field)
 	paths := map[value.Path]bool{}
@@ -67,10 +71,12 @@ func (a *Analysis) Scope(step *flow.Step, field string, sample Sample) *Scope {
 
 // context returns the values that a step saw in the sample's run. For a step that was not in it, or without a run,
 // it follows the set steps that come before from the sample's input.
-func (a *Analysis) context(step *flow.Step, field string, sample Sample) *value.Object {
+func (a *Analysis) context(step *flow.Step, field string, sample *Sample) *value.Object {
+	sample.reading.Lock()
+	defer sample.reading.Unlock()
 	r := &rehearsal{target: step, context: value.Empty}
 	if run := sample.Run; run != nil && run.Root != nil {
-		if seen := Recorded(run, step); seen != nil && field != "collect" {
+		if seen := recorded(run, step); seen != nil && field != "collect" {
 			return over(run.Before(seen), seen.Variables())
 		}
 		r.context = run.Input()
@@ -89,8 +95,8 @@ func (a *Analysis) context(step *flow.Step, field string, sample Sample) *value.
 	return over(r.recorded, r.context)
 }
 
-// Recorded returns the last time that a step of the flow itself started in a run, or nil.
-func Recorded(run *trace.Trace, step *flow.Step) *trace.Step {
+// recorded returns the last time that a step of the flow itself started in a run, or nil.
+func recorded(run *trace.Trace, step *flow.Step) *trace.Step {
 	if step == nil {
 		return nil
 	}

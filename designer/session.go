@@ -37,6 +37,14 @@ func (s Snapshot) Text() ([]byte, error) {
 	return s.format.Verified(s.Root)
 }
 
+// print is Text without the check.
+func (s Snapshot) print() []byte {
+	if s.Fault != nil {
+		return s.broken
+	}
+	return s.format.Print(s.Root)
+}
+
 // With returns the snapshot with an edited tree. Shared names the anchors whose other uses changed too.
 func (s Snapshot) With(root *source.Node) (edited Snapshot, shared []string) {
 	s.Root, shared = source.Settle(root)

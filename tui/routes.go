@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"github.com/ruflo-go/ruflo/tui/design"
 	"github.com/ruflo-go/ruflo/tui/home"
 	"github.com/ruflo-go/ruflo/tui/kit"
 )
@@ -8,6 +9,7 @@ import (
 // routes connects the requests for other screens to the packages that make them.
 func routes() kit.Routes {
 	var routes kit.Routes
+	routes.Design = design.Route()
 	return routes
 }
 
@@ -16,5 +18,6 @@ func sections() []section {
 	return []section{
 		{"Every screen", kit.CommonKeys()},
 		{"Home", home.KeyTables()},
+		{"Designer", design.Keys()},
 	}
 }

@@ -33,8 +33,6 @@ type DebugRequest struct {
 	Mocks        map[string]value.Value
 	Breakpoints  []string
 	AllowEffects bool
-	// Only is the path of a step to try alone, with Input as its context.
-	Only string
 
 	// Run opens a recorded run. Compare, if set too, is a run to show beside it.
 	Run, Compare int64

@@ -1,0 +1,127 @@
+package designer
+
+import (
+	"bytes"
+	"crypto/rand"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/ruflo-go/ruflo/engine/value"
+	"github.com/ruflo-go/ruflo/store"
+)
+
+const draftKind = "draft"
+
+// Draft is unsaved work that a designer left in the store.
+type Draft struct {
+	Text []byte
+	// Base is what was saved when the work began.
+	Base Saved
+	Kept time.Time
+
+	name string
+}
+
+func (d *Draft) code(c value.Coder) {
+	c.Bytes(&d.Text)
+	c.Bytes(&d.Base.Text)
+	c.Flags(&d.Base.Exists)
+	value.Signed(c, &d.Base.Version)
+}
+
+// draftPrefix starts the names of the flow's drafts. Each designer adds an ending of its own, so that two on one
+// flow do not overwrite each other's work.
+func (o Origin) draftPrefix() string {
+	if o.File == "" {
+		return o.Name + "\n"
+	}
+	path, _ := filepath.Abs(o.File) // Without a working directory the file cannot be read either.
+	return path + "\n"
+}
+
+// Drafts returns the flow's drafts, newest first, except those that are this text.
+func (o Origin) Drafts(text []byte) ([]Draft, error) {
+	blobs, err := o.store.Blobs(draftKind)
+	if err != nil {
+		return nil, err
+	}
+	var drafts []Draft
+	for _, listed := range blobs {
+		if !strings.HasPrefix(listed.Name, o.draftPrefix()) {
+			continue
+		}
+		blob, err := o.store.Blob(draftKind, listed.Name)
+		if err != nil {
+			return nil, err
+		}
+		if blob == nil {
+			continue
+		}
+		draft, decoder := Draft{Kept: blob.Saved, name: blob.Name}, value.NewDecoder(blob.Data)
+		if draft.code(value.Coder{Decoder: decoder}); decoder.Err() == nil && !bytes.Equal(draft.Text, text) {
+			drafts = append(drafts, draft)
+		}
+	}
+	slices.SortFunc(drafts, func(a, b Draft) int { return b.Kept.Compare(a.Kept) })
+	return drafts, nil
+}
+
+// Discard deletes a draft.
+func (o Origin) Discard(draft Draft) error { return o.store.DeleteBlob(draftKind, draft.name) }
+
+// Keeper keeps one designer's draft. Keep, Drop and Adopt only take note, and never wait; Flush does the writing.
+// It is safe for concurrent use.
+type Keeper struct {
+	origin  Origin
+	name    string
+	wanted  atomic.Pointer[work]
+	adopted atomic.Pointer[Draft]
+
+	writing sync.Mutex
+	written *work
+}
+
+type work struct {
+	snapshot Snapshot
+	base     Saved
+}
+
+// Keeper returns the keeper of a new draft.
+func (o Origin) Keeper() *Keeper { return &Keeper{origin: o, name: o.draftPrefix() + rand.Text()} }
+
+// Keep makes a snapshot the draft.
+func (k *Keeper) Keep(snapshot Snapshot, base Saved) { k.wanted.Store(&work{snapshot, base}) }
+
+// Drop does away with the draft.
+func (k *Keeper) Drop() { k.wanted.Store(nil) }
+
+// Adopt has an earlier draft deleted once this one has taken its place.
+func (k *Keeper) Adopt(draft Draft) { k.adopted.Store(&draft) }
+
+// Flush brings the store up to date. A draft is encrypted there, since secrets may be written in it.
+func (k *Keeper) Flush() error {
+	k.writing.Lock()
+	defer k.writing.Unlock()
+	adopted, wanted := k.adopted.Load(), k.wanted.Load()
+	var err error
+	switch {
+	case wanted == k.written:
+	case wanted == nil:
+		err = k.origin.Discard(Draft{name: k.name})
+	default:
+		draft, encoder := Draft{Text: wanted.snapshot.print(), Base: wanted.base}, &value.Encoder{}
+		draft.code(value.Coder{Encoder: encoder})
+		err = k.origin.store.PutBlob(store.Blob{Kind: draftKind, Name: k.name, Data: encoder.Bytes, Sealed: true})
+	}
+	if err != nil {
+		return err
+	}
+	if k.written = wanted; adopted != nil && k.adopted.CompareAndSwap(adopted, nil) {
+		return k.origin.Discard(*adopted)
+	}
+	return nil
+}
