@@ -2,7 +2,9 @@ package tui
 
 import (
 	"github.com/ruflo-go/ruflo/tui/design"
+	"github.com/ruflo-go/ruflo/tui/diagram"
 	"github.com/ruflo-go/ruflo/tui/home"
+	"github.com/ruflo-go/ruflo/tui/keys"
 	"github.com/ruflo-go/ruflo/tui/kit"
 )
 
@@ -17,6 +19,7 @@ func routes() kit.Routes {
 func sections() []section {
 	return []section{
 		{"Every screen", kit.CommonKeys()},
+		{"The diagram", []keys.Group{diagram.New(nil).Keys()}},
 		{"Home", home.KeyTables()},
 		{"Designer", design.Keys()},
 	}

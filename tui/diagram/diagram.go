@@ -121,8 +121,8 @@ func table() keys.Table[*Diagram] {
 		{Keys: "l right", Help: "Go to the step at the right", Do: func(d *Diagram) { d.moveSideways(1) }},
 		{Keys: "g home", Help: "Go to the start", Do: func(d *Diagram) { d.moveTo(0) }},
 		{Keys: "G end", Help: "Go to the last step", Do: func(d *Diagram) { d.moveTo(d.count()) }},
-		{Keys: "ctrl+d pgdown shift+down", Help: "Scroll down", Do: func(d *Diagram) { d.pan(0, d.view.Dy()/2) }},
-		{Keys: "ctrl+u pgup shift+up", Help: "Scroll up", Do: func(d *Diagram) { d.pan(0, -d.view.Dy()/2) }},
+		{Keys: "ctrl+d pgdown", Help: "Scroll down", Do: func(d *Diagram) { d.pan(0, d.view.Dy()/2) }},
+		{Keys: "ctrl+u pgup", Help: "Scroll up", Do: func(d *Diagram) { d.pan(0, -d.view.Dy()/2) }},
 		{Keys: "H shift+left", Help: "Scroll left", Do: func(d *Diagram) { d.pan(-d.view.Dx()/2, 0) }},
 		{Keys: "L shift+right", Help: "Scroll right", Do: func(d *Diagram) { d.pan(d.view.Dx()/2, 0) }},
 	}}

@@ -29,6 +29,8 @@ type flows struct {
 	recent     preview[[]journal.Run]
 	diagram    *diagram.Diagram
 	diagrammed bool
+	// roomy is set while the list is wide enough for descriptions.
+	roomy bool
 }
 
 // blank is the row that stands for a flow not yet made.
@@ -74,7 +76,7 @@ func (f *flows) Row(e entry) kit.Row {
 	if e.source == stored {
 		row.Text = append(row.Text, theme.Dim.Of(" v"+strconv.Itoa(listed.version)))
 	}
-	if listed.description != "" {
+	if listed.description != "" && f.roomy {
 		row.Detail = kit.Styled(theme.Dim, listed.description)
 	}
 	return row
@@ -136,6 +138,7 @@ func (f *flows) draw(c kit.Canvas) {
 	}
 	f.split.Percent = 42
 	left, right := f.split.Draw(c, kit.Pane{Title: kit.Plain("Flows")}, about)
+	f.roomy = left.W >= 45
 	f.tree.Draw(left, !f.split.Right)
 	switch {
 	case right.Empty() || f.listings == nil:

@@ -91,13 +91,8 @@ func (b *inbox) draw(c kit.Canvas) {
 		title[1].Text = " · only for "
 		empty = []kit.Line{kit.Plain("Nothing waits for " + b.person + "."), nil, advice("m", "show everyone's"), advice("u", "act as someone else")}
 	}
-	var about kit.Pane
-	item, ok := b.pages.selected()
-	if ok {
-		about.Title = kit.Plain(fmt.Sprintf("Run %d · %s", item.Run.ID, versioned(item.Run.Flow, item.Run.Version)))
-	}
-	left, right := b.split.Draw(c, kit.Pane{Title: title, Note: b.pages.note()}, about)
-	if b.pages.draw(left, !b.split.Right, empty...); ok && !right.Empty() {
+	item := b.current()
+	if right := b.pages.draw(c, &b.split, title, item.Run, empty); !right.Empty() {
 		b.drawDetail(right, fmt.Sprint("wait ", b.pages.id(item)), b.describe(item))
 	}
 }

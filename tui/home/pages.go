@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/ruflo-go/ruflo/engine/journal"
 	"github.com/ruflo-go/ruflo/tui/keys"
 	"github.com/ruflo-go/ruflo/tui/kit"
 	"github.com/ruflo-go/ruflo/tui/theme"
@@ -71,7 +72,7 @@ func (p *pages[T]) reload(done func()) {
 }
 
 func (p *pages[T]) take(fresh page[T], err error) {
-	row := p.list.Index()
+	row := max(p.list.Index(), 0)
 	if item, ok := p.selected(); p.landing != nil {
 		row = *p.landing
 	} else if ok && (row > 0 || len(p.starts) > 0 || !p.follows) {
@@ -121,14 +122,21 @@ func (p *pages[T]) note() kit.Line {
 	return kit.Styled(theme.Dim, text)
 }
 
-// draw draws the rows, or else the error or what to say of an empty list.
-func (p *pages[T]) draw(c kit.Canvas, focused bool, empty ...kit.Line) {
-	switch p.list.Draw(c, focused); {
-	case p.err != nil:
-		c.Centre(errorLines(p.err)...)
-	case p.loaded && len(p.items) == 0:
-		c.Centre(empty...)
+// draw draws the rows beside a pane about the selected row's run, and returns the inside of that. An error, or what
+// to say of an empty list, gets the whole width instead, and then the result is Empty.
+func (p *pages[T]) draw(c kit.Canvas, split *kit.Split, title kit.Line, run journal.Run, empty []kit.Line) kit.Canvas {
+	list := kit.Pane{Title: title, Note: p.note()}
+	if len(p.items) > 0 {
+		left, right := split.Draw(c, list, kit.Pane{Title: kit.Plain("Run " + number(run.ID) + " · " + versioned(run.Flow, run.Version))})
+		p.list.Draw(left, !split.Right)
+		return right
 	}
+	if inside := list.Draw(c, true); p.err != nil {
+		inside.Centre(errorLines(p.err)...)
+	} else if p.loaded {
+		inside.Centre(empty...)
+	}
+	return kit.Canvas{}
 }
 
 // keys returns the list's keys, which go on into the next page at either end.

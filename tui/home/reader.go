@@ -19,7 +19,7 @@ func read[T any](app *kit.App, r *reader, work func() (T, error), use func(T, er
 	r.next = func() {
 		after := r.after
 		r.busy, r.next, r.after = true, nil, nil
-		kit.Go(app, work, func(result T, err error) {
+		kit.Read(app, work, func(result T, err error) {
 			use(result, err)
 			if r.busy = false; r.next != nil {
 				r.next()

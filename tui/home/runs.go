@@ -129,14 +129,8 @@ func (r *runs) draw(c kit.Canvas) {
 			empty = append(empty, advice(">", "look before run "+number(r.pages.next)))
 		}
 	}
-	var about kit.Pane
-	run, ok := r.pages.selected()
-	if ok {
-		about.Title = kit.Plain(fmt.Sprintf("Run %d · %s", run.ID, versioned(run.Flow, run.Version)))
-	}
-	left, right := r.split.Draw(c, kit.Pane{Title: title, Note: r.pages.note()}, about)
-	if r.pages.draw(left, !r.split.Right, empty...); ok && !right.Empty() {
-		r.drawDetail(right, "run "+number(run.ID), r.describe(run, right.W-2))
+	if right := r.pages.draw(c, &r.split, title, r.current(), empty); !right.Empty() {
+		r.drawDetail(right, "run "+number(r.current().ID), r.describe(r.current(), right.W-2))
 	}
 }
 

@@ -155,7 +155,7 @@ func (t *statistics) draw(c kit.Canvas) {
 	if name != "" {
 		about.Title = kit.Line{theme.Plain.Of(name), theme.Dim.Of(" · " + t.period.name)}
 	}
-	t.split.Percent = 30
+	t.split.Percent = 27
 	left, right := t.split.Draw(c, kit.Pane{Title: kit.Plain("Flows")}, about)
 	t.list.Draw(left, !t.split.Right)
 	switch {

@@ -65,7 +65,7 @@ type column struct {
 // stepColumns are in the order that they are given room.
 func stepColumns(slowest stats.Millis) []column {
 	timed := func(title string, pick func(stats.Step) stats.Millis) column {
-		return column{title, 7, func(step stats.Step) theme.Span {
+		return column{title, 8, func(step stats.Step) theme.Span {
 			if step.Succeeded+step.Failed == 0 {
 				return theme.Dim.Of("–")
 			}

@@ -61,7 +61,7 @@ type App struct {
 	width, height int
 	frame         frame
 	palette       *theme.Palette
-	toast         *toast
+	toasts        []*Line
 
 	// waits are the jobs that input is held back for, in held.
 	waits     []*wait
@@ -127,7 +127,7 @@ func (a *App) Showing(screen Screen) bool { return a.top() != nil && a.top().scr
 
 // Push opens a screen over the current one.
 func (a *App) Push(screen Screen) {
-	a.layers, a.toast = append(a.layers, &layer{screen: screen}), nil
+	a.layers, a.toasts = append(a.layers, &layer{screen: screen}), nil
 	if starter, ok := screen.(Starter); ok {
 		starter.Start()
 	}
@@ -151,7 +151,7 @@ func (a *App) Pop() {
 		return
 	}
 	screen := a.top().screen
-	a.layers, a.toast = a.layers[:len(a.layers)-1], nil
+	a.layers, a.toasts = a.layers[:len(a.layers)-1], nil
 	resume := func(struct{}) {
 		if resumer, ok := a.top().screen.(Resumer); ok {
 			resumer.Resume()

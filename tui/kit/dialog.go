@@ -140,6 +140,8 @@ type message struct {
 	view  *TextView
 }
 
+const messageWidth = 110
+
 // Message shows text until it is closed.
 func (a *App) Message(title string, lines []Line) { a.message(Plain(title), lines) }
 
@@ -150,7 +152,7 @@ func (a *App) Fail(title string, err error) {
 
 func (a *App) message(title Line, lines []Line) {
 	m := &message{app: a, title: title, lines: lines, view: NewTextView(a)}
-	m.width = min(max(widest(lines), title.Width(), 30)+2, 110)
+	m.width = min(max(widest(lines), title.Width(), 30)+2, messageWidth)
 	m.view.SetLines(lines)
 	a.Open(m)
 }
@@ -162,8 +164,13 @@ func (m *message) Draw(c Canvas) {
 }
 
 func (m *message) Keys() []keys.Group {
-	return []keys.Group{m.view.Keys(), keys.Table[*message]{Keys: []keys.Key[*message]{
-		{Keys: "esc enter q ? ctrl+c", Hint: "close", Do: func(m *message) { m.app.Dismiss(m) }},
+	scrolling := m.view.Keys()
+	for i, binding := range scrolling.Bindings {
+		if hint, hinted := map[string]string{"j": "down", "k": "up", "/": "search"}[binding.Keys[0]]; hinted && len(m.lines) > m.view.height {
+			scrolling.Bindings[i].Hint = hint
+		}
+	}
+	return []keys.Group{scrolling, keys.Table[*message]{Keys: []keys.Key[*message]{
 		{Keys: "y", Hint: "copy", Do: func(m *message) {
 			var text []byte
 			for _, line := range m.lines {
@@ -171,5 +178,6 @@ func (m *message) Keys() []keys.Group {
 			}
 			m.app.Copy("the text", string(text))
 		}},
+		{Keys: "esc enter q ? ctrl+c", Hint: "close", Do: func(m *message) { m.app.Dismiss(m) }},
 	}}.Bind(m)}
 }

@@ -23,7 +23,7 @@ func (f *Form) Draw(c Canvas) {
 		column = max(column, min(Plain(field.Label).Width(), width/3))
 	}
 	if column += 2; column > 2 {
-		column += 2
+		column += 3
 	}
 	intro, foot := Wrap(f.Intro, width-2), f.foot(width-2)
 	if len(intro) > 0 {
@@ -96,9 +96,9 @@ func (f *Form) drawField(c Canvas, field *Field, column int) {
 	}
 	if field.problem != nil && (field.touched || field.Value != "") {
 		label = theme.Bad | label&theme.Bold
-		c.Put(1, 0, Styled(label, "✗"))
+		c.Put(column-2, 0, Styled(label, "✗"))
 	}
-	c.Put(2, 0, Styled(label, field.Label).Cut(column-3))
+	c.Put(2, 0, Styled(label, field.Label).Cut(column-5))
 	area := c.Sub(column, 0, c.W-column-1, c.H)
 	c.OnClick(func(click Click) {
 		if f.Focus(field); !field.typed() && click.X >= column {

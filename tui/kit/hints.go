@@ -42,10 +42,12 @@ func (a *App) drawHints(c Canvas) {
 	}
 }
 
-// toast is a short notice that needs no answer.
-type toast struct{ line Line }
-
-const toastTime = 4 * time.Second
+// A toast is a short notice that needs no answer. The latest few are shown together.
+const (
+	toastTime  = 4 * time.Second
+	mostToasts = 3
+	toastRows  = 3
+)
 
 // Toast says that something went well. It goes with the next key, or after a few seconds.
 func (a *App) Toast(text string) { a.Notify(Line{theme.Good.Of("✓ "), theme.Plain.Of(text)}) }
@@ -55,21 +57,20 @@ func (a *App) Warn(text string) { a.Notify(Line{theme.Warn.Of("! "), theme.Plain
 
 // Notify is Toast for any line.
 func (a *App) Notify(line Line) {
-	shown := &toast{line}
-	a.toast = shown
-	a.After(toastTime, func() {
-		if a.toast == shown {
-			a.toast = nil
-		}
-	})
+	a.toasts = append(a.toasts[max(len(a.toasts)+1-mostToasts, 0):], &line)
+	a.After(toastTime, func() { a.toasts = slices.DeleteFunc(a.toasts, func(shown *Line) bool { return shown == &line }) })
 }
 
-func (a *App) drawToast(c Canvas) {
-	if a.toast == nil {
+func (a *App) drawToasts(c Canvas) {
+	var lines []Line
+	for _, toast := range a.toasts {
+		room := min(c.W-8, 90)
+		lines = append(lines, toast.Cut(toastRows*room*4/5).Wrap(room)...)
+	}
+	if len(lines) == 0 {
 		return
 	}
-	lines := a.toast.line.Wrap(min(c.W-8, 90))
-	width, height := widest(lines)+4, min(len(lines), 4)+2
+	width, height := widest(lines)+4, len(lines)+2
 	box := c.Sub(c.W-width-2, c.H-height-1, width, height)
 	box.Fill(gap(1))
 	Box(box, theme.Dim)
@@ -93,11 +94,14 @@ func (a *App) openHelp() {
 			lines = append(lines, nil, Styled(theme.Bold, group.Title))
 		}
 		for _, binding := range group.Bindings {
-			key, help := theme.Accent|theme.Bold, theme.Plain
-			if binding.Disabled() != "" {
-				key, help = theme.Dim, theme.Dim|theme.Italic
+			key, help := theme.Accent|theme.Bold, Plain(binding.Help)
+			if why := binding.Disabled(); why != "" {
+				key, help = theme.Dim, Line{theme.Dim.Of(binding.Help), (theme.Dim | theme.Italic).Of(" · " + why)}
 			}
-			lines = append(lines, append(Styled(key, "  "+binding.Label()).Pad(column), help.Of(binding.Help)))
+			label := binding.Label()
+			for _, row := range help.Wrap(max(min(a.width-6, messageWidth-2)-column, 20)) {
+				lines, label = append(lines, append(Styled(key, "  "+label).Pad(column), row...)), ""
+			}
 		}
 	}
 	a.Message("Keys", lines[1:])
@@ -109,7 +113,7 @@ func (a *App) openPalette() {
 	var usable, disabled []Item
 	for _, group := range keys.Reachable(groups) {
 		for _, binding := range group.Bindings {
-			item := Item{Label: binding.Help, Note: binding.Label(), Disabled: binding.Disabled(), Do: binding.Do}
+			item := Item{Label: binding.Help, Help: group.Title, Note: binding.Label(), Disabled: binding.Disabled(), Do: binding.Do}
 			if item.Disabled == "" {
 				usable = append(usable, item)
 			} else {

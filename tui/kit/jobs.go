@@ -56,24 +56,32 @@ func (a *App) Context() context.Context { return a.context }
 
 // Spawn runs work on a goroutine that the program waits for before it ends. Use it in place of a go statement: a
 // panic in work still restores the terminal.
-func (a *App) Spawn(work func()) {
-	a.jobs.Go(func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				report := fmt.Sprintf("%v\n\n%s", cause, debug.Stack())
-				a.Post(func() { panic(report) })
-			}
-		}()
-		work()
-	})
+func (a *App) Spawn(work func()) { a.jobs.Go(func() { a.guarded(work) }) }
+
+// guarded moves a panic to the interface's goroutine, where Bubble Tea catches it.
+func (a *App) guarded(work func()) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			report := fmt.Sprintf("%v\n\n%s", cause, debug.Stack())
+			a.Post(func() { panic(report) })
+		}
+	}()
+	work()
 }
 
 // Go runs work in the background, then done on the interface's goroutine. Keys go on being handled meanwhile.
-func Go[T any](a *App, work func() (T, error), done func(T, error)) {
-	a.Spawn(func() {
+func Go[T any](a *App, work func() (T, error), done func(T, error)) { a.Spawn(job(a, work, done)) }
+
+// Read is [Go] for work that changes nothing, which quitting therefore does not wait for.
+func Read[T any](a *App, work func() (T, error), done func(T, error)) {
+	go a.guarded(job(a, work, done))
+}
+
+func job[T any](a *App, work func() (T, error), done func(T, error)) func() {
+	return func() {
 		result, err := work()
 		a.Post(func() { done(result, err) })
-	})
+	}
 }
 
 // wait is a job that input is held back for.

@@ -92,7 +92,7 @@ func (a *App) handle(msg tea.Msg) {
 var wordKeys = []string{"alt+b", "alt+f", "alt+d", "alt+backspace", "alt+left", "alt+right"}
 
 func (a *App) press(key tea.KeyPressMsg) {
-	a.toast = nil
+	a.toasts = nil
 	groups, typist := a.groups()
 	name := key.String()
 	if name == "ctrl+j" {
@@ -160,7 +160,7 @@ func (a *App) draw() {
 		}
 	}
 	a.drawHints(window.Row(window.H - 1))
-	a.drawToast(body)
+	a.drawToasts(body)
 }
 
 func (m model) View() tea.View {

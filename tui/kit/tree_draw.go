@@ -8,6 +8,9 @@ import (
 	"github.com/ruflo-go/ruflo/tui/theme"
 )
 
+// leastDetail is the fewest cells of a Detail that are worth showing.
+const leastDetail = 8
+
 // Draw draws the visible rows inside a pane.
 func (t *Tree[N]) Draw(c Canvas, focused bool) {
 	if c.Empty() {
@@ -23,7 +26,7 @@ func (t *Tree[N]) Draw(c Canvas, focused bool) {
 		row := t.Provider.Row(p.node())
 		row.Text = slices.Concat(guides(p, c.W/2), row.Text.Highlight(t.query), t.foldMark(p.node()))
 		if rows[y] = row; len(row.Detail) > 0 {
-			t.column = max(t.column, min(row.Gutter.Width()+row.Text.Width()+3, c.W/2))
+			t.column = max(t.column, min(row.Gutter.Width()+row.Text.Width()+3, c.W*3/5))
 		}
 	}
 	for y, p := range visible {
@@ -97,7 +100,7 @@ func (t *Tree[N]) drawRow(c Canvas, p place[N], row Row, selected, focused bool)
 		text = c.Sub(0, 0, text.PutRight(0, row.Right.Cut(c.W*3/5))-1, 1)
 	}
 	end := text.Put(start, 0, row.Text)
-	if x := max(end+2, t.column); x+2 < text.W {
+	if x := max(end+2, t.column); x+min(row.Detail.Width(), leastDetail) <= text.W {
 		text.Put(x, 0, row.Detail.Highlight(t.query))
 	}
 	if selected {
