@@ -102,7 +102,7 @@ func readXML(t *testing.T, document []byte) string {
 
 // readMermaid holds a flowchart to a small part of Mermaid's grammar, in which labels have no syntax at all.
 func readMermaid(t *testing.T, chart []byte) string {
-	label := `"(?:[^"<>#&%$*\x60\\\[\]{}|:;\n]|#\d+;|<br>)*"`
+	label := `"(?:[^"<>#&%$*\x60\\\[\]{}|:;\n]|#\d+;|: |:#32;|<br>)*"`
 	line := regexp.MustCompile(`^ *(?:flowchart TD|end|subgraph \w+ \[" "\]|(?:style|linkStyle|classDef) [\w ,:#-]+|\w+[(\[{]+` + label +
 		`[)\]}]+:::\w+|\w+ (?:-->|---|-\.->)(?:\|` + label + `\|)? \w+)\n$`)
 	for text := range strings.Lines(string(chart)) {

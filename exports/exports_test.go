@@ -78,6 +78,17 @@ func TestSubflowFilesAreFoundFromTheExport(t *testing.T) {
 	}
 }
 
+func TestUnfinishedFlowsCanBeExported(t *testing.T) {
+	for _, text := range []string{"{}", "steps: [{name: a}, {if: 1 +}, {switch: []}, {parallel: []}, {try: }, {subflow: gone.yaml}, {foreach: x}, 7]"} {
+		doc, _ := flow.ParseFile("draft.yaml", []byte(text))
+		for _, format := range exports.Formats() {
+			if format.Flows {
+				t.Run(format.Name, func(t *testing.T) { readers[format](t, exportFlow(t, format, doc)) })
+			}
+		}
+	}
+}
+
 func TestFailedExportLeavesTheFile(t *testing.T) {
 	file, bundle := writeFile(filepath.Join(t.TempDir(), "old"), []byte("old")), flow.Link(everything(), nil)
 	cutShort := func(context.Context, []byte) ([]byte, error) { return []byte("<svg><g>"), nil }

@@ -39,13 +39,17 @@ func patched(context []byte, steps []reported) []byte {
 	return context
 }
 
+func checkDiffs(t *testing.T, run *trace.Trace) {
+	var r reported
+	must(0, json.Unmarshal(exportRun(t, exports.JSON, run), &r))
+	if got := patched(r.Input, r.Steps); !value.Equal(must(value.ParseJSON(got)), must(value.ParseJSON(r.Context))) {
+		t.Errorf("the diffs give\n%s\nnot\n%s", got, r.Context)
+	}
+}
+
 func TestDiffsLeadFromTheInputToTheContext(t *testing.T) {
 	for name, run := range samples(t) {
-		var r reported
-		must(0, json.Unmarshal(exportRun(t, exports.JSON, run), &r))
-		if got := patched(r.Input, r.Steps); !value.Equal(must(value.ParseJSON(got)), must(value.ParseJSON(r.Context))) {
-			t.Errorf("%s: the diffs give\n%s\nnot\n%s", name, got, r.Context)
-		}
+		t.Run(name, func(t *testing.T) { checkDiffs(t, run) })
 	}
 }
 
@@ -68,6 +72,7 @@ func TestReportFields(t *testing.T) {
 		"success":  {`"path":"credit".*"mocked":true`},
 		"waiting":  {`"run":7,"flow":"flow","version":3,"status":"waiting"`, `"path":"sign-off".*"wait":{"kind":"approval",.*"by":\["finance"\]`},
 		"rejected": {`"error":{"kind":"rejected",.*"votes":\[{"at":`, `"path":"tell","kind":"log","branch":"notify"`},
+		"fork":     {`"fork_at":"courier"`, `"path":"credit".*"reused":true`, `"path":"courier/\[edit\]","kind":"edit".*"value":500,"old":1080`},
 		"undo":     {`"undo_errors":\[{"kind":"fail","message":"stuck"`},
 	} {
 		text := exportRun(t, exports.JSON, runs[name])
@@ -97,6 +102,15 @@ func told(t *trace.Trace) string {
 	return strings.NewReplacer(`\ufffd`, "\ufffd", `":[]`, `":null`, `"Cause":{}`, `"Cause":null`).Replace(text.String())
 }
 
+func checkRebuilt(t *testing.T, run *trace.Trace, report string) {
+	got := strings.Split(told(must(exports.ReadReport(strings.NewReader(report)))), "\n")
+	for i, want := range strings.Split(told(run), "\n") {
+		if got[i] != want {
+			t.Fatalf("got\n%s\nwant\n%s", got[i], want)
+		}
+	}
+}
+
 func TestReadReportRebuildsTheTrace(t *testing.T) {
 	for name, run := range samples(t) {
 		text := exportRun(t, exports.JSON, run)
@@ -104,12 +118,7 @@ func TestReadReportRebuildsTheTrace(t *testing.T) {
 		must(0, json.Indent(&indented, text, "", "\t"))
 		windows := must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(indented.String(), "\n", "\r\n")))
 		for _, saved := range []string{string(text), "\ufeff" + string(text), windows} {
-			want := slices.Collect(strings.Lines(told(run)))
-			for i, got := range slices.Collect(strings.Lines(told(must(exports.ReadReport(strings.NewReader(saved)))))) {
-				if got != want[i] {
-					t.Fatalf("%s: got\n%swant\n%s", name, got, want[i])
-				}
-			}
+			t.Run(name, func(t *testing.T) { checkRebuilt(t, run, saved) })
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -39,23 +40,27 @@ func (c *stillClock) Now() time.Time { return epoch.Add(time.Duration(c.elapsed.
 
 func (c *stillClock) Skip(to time.Time) { c.elapsed.Store(int64(to.Sub(epoch))) }
 
-// run runs a flow on such a clock. The task echo gives its arguments back, and flaky fails once in each step.
-func run(t *testing.T, doc *flow.Doc, input any, options ...engine.RunOption) *trace.Trace {
-	t.Helper()
+// compile gives a flow such a clock. The task echo gives its arguments back, and flaky fails once in each step.
+func compile(doc *flow.Doc) (*engine.Program, error) {
 	e := engine.New(engine.WithClock(&stillClock{}))
 	e.Register("echo", func(_ context.Context, call *engine.Call) error {
 		call.Output(call.Args())
 		return nil
 	})
-	failed := map[string]bool{}
+	var failed sync.Map
 	e.Register("flaky", func(_ context.Context, call *engine.Call) error {
-		if call.Log("attempt %d", call.Attempt()); !failed[call.Step()] {
-			failed[call.Step()] = true
+		call.Log("attempt %d", call.Attempt())
+		if _, before := failed.LoadOrStore(call.Step(), true); !before {
 			return errors.New("not this time")
 		}
 		return nil
 	})
-	result, err := must(e.Compile(doc)).Run(t.Context(), input, append(options, engine.Traced())...)
+	return e.Compile(doc)
+}
+
+func run(t *testing.T, doc *flow.Doc, input any, options ...engine.RunOption) *trace.Trace {
+	t.Helper()
+	result, err := must(compile(doc)).Run(t.Context(), input, append(options, engine.Traced())...)
 	if result.Trace() == nil {
 		t.Fatal(err)
 	}
@@ -102,11 +107,20 @@ func samples(t *testing.T) map[string]*trace.Trace {
 		"approved": run(t, parse(approval), nil, deciding(wait.Approved)),
 		"rejected": run(t, parse(approval), nil, deciding(wait.Rejected)),
 		"waiting":  unfinished(t, parse(approval)),
+		"fork":     forked(t),
 		"hostile":  run(t, hostileDoc, hostileInput),
 		"empty":    run(t, parse("steps: []"), nil),
 		"timeout":  run(t, parse("{timeout: 1s, steps: [{parallel: [{sleep: 1m}, {fail: again, retry: {times: 5, delay: 1m, when: 'true'}}]}]}"), nil),
 		"undo":     run(t, parse("steps: [{log: a, undo: {fail: stuck}}, {set: {a: '${{ 1 + missing }}'}}]"), nil),
 	}
+}
+
+// forked returns a run with reused steps and an edit.
+func forked(t *testing.T) *trace.Trace {
+	program := must(compile(everything()))
+	parent := must(program.Run(t.Context(), nil, engine.Traced()))
+	fork := engine.Fork{From: "courier", Writes: []value.Write{{Path: "total", Value: int64(500)}}}
+	return must(must(program.Fork(t.Context(), parent.Revealed(), parent.Secrets(), fork, engine.Traced(), engine.Again())).Wait()).Trace()
 }
 
 // unfinished returns the trace of a run as it stands when it first waits.

@@ -29,6 +29,9 @@ func (g *Graph) dot(placed bool) []byte {
 	}
 	p.printf("  node [shape=box style=\"rounded,filled\" fontname=monospace fontsize=%d fontcolor=%q margin=0 fixedsize=%t]\n", fontSize, ink.light, placed)
 	p.printf("  edge [fontname=monospace fontsize=%d fontcolor=%q arrowsize=0.7]\n", labelFontSize, faintInk.light)
+	if placed {
+		p.backdrops(p.top.boxes)
+	}
 	p.contents(&p.top, "  ")
 	if len(p.legend) > 0 {
 		p.printf("  subgraph legend {\n    rank=sink\n")
@@ -39,13 +42,8 @@ func (g *Graph) dot(placed bool) []byte {
 		// Graphviz sizes the page to what is on it, whatever bb says.
 		p.printf(`  {node [shape=point style=invis width=0.01 height=0.01] corner1 [pos="0,0"] corner2 [pos="%.1f,%.1f"]}`+"\n", p.width, p.height)
 	}
-	// Lines share stretches at forks and joins, where the one that was taken must be on top.
-	for _, taken := range []bool{false, true} {
-		for _, e := range p.edges {
-			if e.taken == taken {
-				p.edge(e)
-			}
-		}
+	for _, e := range p.edges {
+		p.edge(e)
 	}
 	p.printf("}\n")
 	return p.Bytes()
@@ -80,20 +78,36 @@ func quote(text string) string {
 
 func (p *dotPrinter) position(at point) string { return fmt.Sprintf("%.1f,%.1f", at.x, p.height-at.y) }
 
+// attributes returns those that give a box its look.
+func (b *box) attributes() string {
+	style, fill, stroke := "rounded,filled", boxFill, faintLine
+	if b.aside {
+		style, fill, stroke = "rounded,filled,dashed", asideFill, asideLine
+	}
+	return fmt.Sprintf("style=%q fillcolor=%q color=%q", style, fill.light, stroke.light)
+}
+
+// backdrops draws placed boxes as nodes under all the others. Subgraphs would cost Graphviz their number times that
+// of the nodes.
+func (p *dotPrinter) backdrops(boxes []*box) {
+	for _, b := range boxes {
+		width, height := b.to.x-b.from.x, b.to.y-b.from.y
+		p.printf(`  %s [label=" " width=%.3f height=%.3f pos=%q %s]`+"\n",
+			b.id, width/72, height/72, p.position(point{b.from.x + width/2, b.from.y + height/2}), b.attributes())
+		p.backdrops(b.boxes)
+	}
+}
+
 func (p *dotPrinter) contents(b *box, indent string) {
 	for _, n := range b.nodes {
 		p.node(n, indent)
 	}
 	for _, inner := range b.boxes {
-		style, fill, stroke := "rounded,filled", boxFill, faintLine
-		if inner.aside {
-			style, fill, stroke = "rounded,filled,dashed", asideFill, asideLine
-		}
-		p.printf("%ssubgraph cluster_%s {\n%[1]s  graph [style=%[3]q fillcolor=%q color=%q", indent, inner.id, style, fill.light, stroke.light)
 		if p.placed {
-			p.printf(` bb="%s,%s"`, p.position(point{inner.from.x, inner.to.y}), p.position(point{inner.to.x, inner.from.y}))
+			p.contents(inner, indent)
+			continue
 		}
-		p.printf("]\n")
+		p.printf("%ssubgraph cluster_%s {\n%[1]s  graph [%[3]s]\n", indent, inner.id, inner.attributes())
 		p.contents(inner, deeper(indent))
 		p.printf("%s}\n", indent)
 	}
@@ -139,7 +153,13 @@ func (p *dotPrinter) node(n *node, indent string) {
 
 func (p *dotPrinter) edge(e edge) {
 	stroke, width := p.graph.stroke(e)
-	p.printf("  %s -> %s [color=%q penwidth=%g", e.from.id, e.to.id, stroke.light, width)
+	from := e.from.id
+	if p.placed && e.taken && len(e.route) > 2 {
+		// Lines share stretches at forks and joins, where the one that was taken must be on top. Graphviz draws edges
+		// in the order of their tails, and a placed edge goes where it is told whatever its tail.
+		from = "corner2"
+	}
+	p.printf("  %s -> %s [color=%q penwidth=%g", from, e.to.id, stroke.light, width)
 	if e.aside {
 		p.printf(" style=dashed")
 	}

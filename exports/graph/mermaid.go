@@ -74,6 +74,10 @@ func (p *mermaidPrinter) contents(b *box, indent string) {
 		p.used[n.tone] = true
 	}
 	for _, inner := range b.boxes {
+		if deeper(indent) == indent { // Mermaid refuses deeply nested subgraphs.
+			p.contents(inner, indent)
+			continue
+		}
 		fmt.Fprintf(p, "%ssubgraph %s [\" \"]\n", indent, inner.id)
 		p.contents(inner, deeper(indent))
 		style := "stroke:" + faintLine.light
@@ -99,6 +103,8 @@ func mermaidText(text string) string {
 			safe = r == ' ' && i > 0 && !strings.HasSuffix(escaped.String(), "direction")
 		case r == '-' || r == '_' || r == '.':
 			safe = inWord(i-1) && inWord(i+1)
+		case r == ':':
+			safe = i+1 < len(runes) && runes[i+1] == ' '
 		case r == 'ﬂ' || r == '¶':
 			safe = false // Mermaid stands these in for the ends of an entity.
 		case r > unicode.MaxASCII:

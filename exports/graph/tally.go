@@ -96,7 +96,9 @@ func (y *Tally) Notes() (notes []string) {
 	if y.Ran+y.counts[trace.Skipped] > 1 {
 		var counts []string
 		for status, count := range y.counts {
-			if count > 0 {
+			if count > 0 && trace.Status(status) == trace.Skipped {
+				counts = append(counts, fmt.Sprintf("%d skipped", count))
+			} else if count > 0 {
 				counts = append(counts, fmt.Sprintf("%d %s", count, trace.Status(status).Symbol()))
 			}
 		}

@@ -4,6 +4,14 @@
   const pane = byId("detail");
   const json = value => JSON.stringify(value, null, 2);
 
+  // readable is JSON, except that a text, or a field's text of several lines such as a script, is shown as itself.
+  function readable(value) {
+    const hasLines = field => typeof field === "string" && field.includes("\n");
+    if (typeof value === "string") return value;
+    if (Array.isArray(value) || !Object.values(value).some(hasLines)) return json(value);
+    return Object.entries(value).map(([key, field]) => hasLines(field) ? `${key}:\n${field.trimEnd().replace(/^/gm, "  ")}` : `${key}: ${json(field)}`).join("\n");
+  }
+
   // block shows the start of a long text, and the rest on request.
   function block(text, tone = "") {
     const pre = element("pre", tone, printable(text.slice(0, mostText)).trimEnd());
@@ -28,7 +36,7 @@
 
   function errorText({error, error_detail: {source} = {}}) {
     const facts = [error.kind, error.status && `status ${error.status}`, error.code !== undefined && `code ${JSON.stringify(error.code)}`];
-    return `${facts.filter(Boolean).join(", ")}: ${error.message}${source ? `\n\n${source}` : ""}`;
+    return `${error.message} (${facts.filter(Boolean).join(", ")})${source ? `\n\n${source}` : ""}`;
   }
 
   const attemptText = (attempt, i) => `${i + 1}. at ${duration(attempt.start_ms)}, for ${duration(attempt.duration_ms)}` +
@@ -50,7 +58,7 @@
     pane.replaceChildren(heading, element("p", "facts", printable(factsOf(node))));
     pane.scrollTop = 0;
     const part = (title, contents) => contents.length && pane.append(element("h4", "", title), ...contents);
-    const value = (title, shown) => part(title, shown === undefined || shown === null ? [] : [block(typeof shown === "string" ? shown : json(shown))]);
+    const value = (title, shown) => part(title, shown === undefined || shown === null ? [] : [block(readable(shown))]);
     const {description, summary, when, unless, into} = node.definition ?? {};
     if (description) pane.append(element("p", "", printable(description)));
     part("Error", node.error ? [block(errorText(node), "failed")] : []);

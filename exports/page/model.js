@@ -40,8 +40,9 @@ function addNode(step, parent, timeline) {
 addNode(isRun ? {...report.root, status: report.status, steps: report.steps} : stepOfDefinition(0), null, JSON.parse(byId("timeline").textContent));
 document.body.classList.toggle("flow", !isRun);
 
-const failures = nodes.filter(node => node.status === "failed" &&
-  !node.steps.some(child => child.status === "failed" && child.error?.step === node.error?.step));
+// isOrigin tells a step where a failure began from one that it passed through.
+const isOrigin = node => node.status === "failed" && !node.steps.some(child => child.status === "failed" && child.error?.step === node.error?.step);
+const failures = nodes.filter(isOrigin);
 
 function select(node) {
   if (!node) return;
@@ -71,7 +72,7 @@ function printable(text) {
 function duration(ms) {
   const units = [[864e5, "d"], [36e5, "h"], [6e4, "m"], [1e3, "s"], [0.1, "ms", 1], [0, "µs", 1e-3]];
   const [least, unit, size = least] = units.find(([least]) => ms >= least) ?? units.at(-1);
-  return ms > 0 ? Number((ms / size).toPrecision(3)) + unit : "0s";
+  return ms > 0 ? Number((Math.max(ms, 1e-3) / size).toPrecision(3)) + unit : "0s";
 }
 
 // spansOf returns the stretches of a node's bar: its attempts, and the pauses between them.

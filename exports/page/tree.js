@@ -20,11 +20,11 @@
   }
 
   function noteOf(node) {
-    if (node.status === "failed" && failures.includes(node)) return node.error?.message ?? "";
+    if (isOrigin(node)) return node.error?.message ?? "";
     return [
-      node.iterations !== undefined && `${node.iterations} iterations`, node.failed_iterations && `${node.failed_iterations} failed`,
+      node.iterations !== undefined && `${node.iterations} iteration${node.iterations === 1 ? "" : "s"}`, node.failed_iterations && `${node.failed_iterations} failed`,
       node.attempts > 1 && `${node.attempts} attempts`, node.mocked && "mocked", node.reused && "reused", node.reason,
-    ].filter(Boolean).join(" · ") || (node.parent && node.definition ? `${node.kind} ${node.definition.summary ?? ""}` : "");
+    ].filter(Boolean).join(" · ") || (node.parent && node.definition ? [node.kind, node.definition.summary].filter(Boolean).join(": ") : "");
   }
 
   function barOf(span) {
@@ -46,7 +46,8 @@
       row.append(element("span", "time", ran ? duration(node.duration_ms) : ""), element("span", "track", ...(ran ? spansOf(node).slice(-200).map(barOf) : [])));
     }
     Object.assign(row, {role: "treeitem", ariaLevel: node.depth + 1, ariaSelected: node === selected, ariaExpanded: node.steps.length ? node.open : null});
-    Object.assign(row.style, {top: `${top}px`, paddingLeft: `${4 + Math.min(node.depth, 20) * 16}px`});
+    row.style.top = `${top}px`;
+    fold.style.marginLeft = `${4 + Math.min(node.depth, 20) * 16}px`;
     row.onclick = event => event.target === fold ? setOpen(node, !node.open) : select(node);
     return row;
   }

@@ -45,7 +45,7 @@ if (isRun) {
     }
     pen.fillStyle = colour("ink");
     if (node.critical) pen.fillRect(left, y + 18, right - left, 2);
-    if (right - left < 24) return;
+    if (right - left < 48) return;
     pen.save();
     pen.beginPath();
     pen.rect(left, y, right - left - 4, 17);
