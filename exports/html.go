@@ -36,9 +36,13 @@ var (
 	diagramScript string
 )
 
+// MaxPageDiagramSteps is [graph.MaxSteps] for the diagram in a page, which a browser must lay out before it shows
+// anything. The page's tree and waterfall have every step.
+const MaxPageDiagramSteps = 1000
+
 // writeHTML writes a page that holds the JSON report and draws itself from that. A flow is a trace without steps.
 func writeHTML(ctx context.Context, w io.Writer, t *trace.Trace, g *graph.Graph, render Renderer) error {
-	svg, err := g.SVG(ctx, render)
+	svg, err := g.SVG(ctx, render, MaxPageDiagramSteps)
 	if err != nil {
 		return err
 	}

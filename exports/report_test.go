@@ -70,9 +70,9 @@ func TestReportFields(t *testing.T) {
 			`"path":"pay/charge".*"args":{"amount":1080,"password":"\*\*\*"}`,
 		},
 		"success":  {`"path":"credit".*"mocked":true`},
-		"waiting":  {`"run":7,"flow":"flow","version":3,"status":"waiting"`, `"path":"sign-off".*"wait":{"kind":"approval",.*"by":\["finance"\]`},
+		"waiting":  {`"run":7,"flow":"flow","version":3,"status":"waiting".*"fork_of":6,"fork_at":"sign-off"`, `"path":"sign-off".*"wait":{"kind":"approval",.*"by":\["finance"\]`},
 		"rejected": {`"error":{"kind":"rejected",.*"votes":\[{"at":`, `"path":"tell","kind":"log","branch":"notify"`},
-		"fork":     {`"fork_at":"courier"`, `"path":"credit".*"reused":true`, `"path":"courier/\[edit\]","kind":"edit".*"value":500,"old":1080`},
+		"fork":     {`"path":"credit".*"reused":true`, `"path":"courier/\[edit\]","kind":"edit".*"value":500,"old":1080`},
 		"undo":     {`"undo_errors":\[{"kind":"fail","message":"stuck"`},
 	} {
 		text := exportRun(t, exports.JSON, runs[name])

@@ -56,7 +56,7 @@ func writeGraph(ctx context.Context, w io.Writer, format Format, g *graph.Graph,
 	var text []byte
 	switch format {
 	case SVG:
-		text, err = g.SVG(ctx, render)
+		text, err = g.SVG(ctx, render, graph.MaxSteps)
 	case DOT:
 		text = g.DOT()
 	case Mermaid:

@@ -9,7 +9,7 @@ import (
 )
 
 // DOT returns the diagram in Graphviz's language, for `dot` to lay out.
-func (g *Graph) DOT() []byte { return g.dot(false) }
+func (g *Graph) DOT() []byte { return g.dot(false, MaxSteps) }
 
 type dotPrinter struct {
 	bytes.Buffer
@@ -19,8 +19,8 @@ type dotPrinter struct {
 	placed bool
 }
 
-func (g *Graph) dot(placed bool) []byte {
-	p := &dotPrinter{drawing: g.draw(MaxSteps), graph: g, placed: placed}
+func (g *Graph) dot(placed bool, limit int) []byte {
+	p := &dotPrinter{drawing: g.draw(limit), graph: g, placed: placed}
 	p.printf("digraph flow {\n  graph [comment=%s fontname=monospace bgcolor=%q", quote(p.title), paper.light)
 	if placed {
 		p.printf(` layout=nop2 notranslate=true pad=0 bb="0,0,%.1f,%.1f"]`+"\n", p.width, p.height)

@@ -20,12 +20,12 @@ type Renderer func(ctx context.Context, dot []byte) (svg []byte, err error)
 var clutter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<!--[^>]*-->\n?|<title>[^<]*</title>\n?`) })
 
 // SVG returns the diagram as an svg element, fit for a file of its own or for a web page. A step's group has the id
-// "s" and the ID of its flow.Def.
-func (g *Graph) SVG(ctx context.Context, render Renderer) ([]byte, error) {
+// "s" and the ID of its flow.Def. Limit stands in for [MaxSteps].
+func (g *Graph) SVG(ctx context.Context, render Renderer, limit int) ([]byte, error) {
 	if render == nil {
 		return nil, errors.New("drawing needs Graphviz: give a renderer, such as SVG from the package exports/render")
 	}
-	drawn, err := render(ctx, g.dot(true))
+	drawn, err := render(ctx, g.dot(true, limit))
 	if err != nil {
 		return nil, err
 	}

@@ -21,7 +21,7 @@
   byId("zoom-in").onclick = () => zoom(scale * 1.25);
   byId("zoom-out").onclick = () => zoom(scale / 1.25);
   byId("zoom-fit").onclick = () => zoom(fitting());
-  zoom(Math.max(fitting(), 0.65));
+  zoom(Math.max(fitting(), 0.55));
 
   svg.onclick = event => {
     const def = Number(event.target.closest(".node[id^=s]")?.id.slice(1));

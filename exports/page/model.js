@@ -70,7 +70,7 @@ function printable(text) {
 }
 
 function duration(ms) {
-  const units = [[864e5, "d"], [36e5, "h"], [6e4, "m"], [1e3, "s"], [0.1, "ms", 1], [0, "µs", 1e-3]];
+  const units = [[2 * 864e5, "d", 864e5], [36e5, "h"], [6e4, "m"], [1e3, "s"], [0.1, "ms", 1], [0, "µs", 1e-3]];
   const [least, unit, size = least] = units.find(([least]) => ms >= least) ?? units.at(-1);
   return ms > 0 ? Number((Math.max(ms, 1e-3) / size).toPrecision(3)) + unit : "0s";
 }

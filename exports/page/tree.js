@@ -39,7 +39,7 @@
     const fold = element("span", "fold", node.steps.length ? (node.open ? "▾" : "▸") : "");
     const row = element("div", `row ${node.status ?? ""}${node === selected ? " selected" : ""}`, fold);
     if (isRun) row.append(element("span", "symbol", symbols[node.status]));
-    if (node.branch && node.parent.definition) row.append(element("span", "arm", node.branch));
+    if (node.branch && node.branch !== "try" && node.parent.definition) row.append(element("span", "arm", node.branch));
     row.append(element("span", "name", line(node.name)), element("span", "note", line(noteOf(node))));
     if (isRun) {
       const ran = node.status !== "skipped";

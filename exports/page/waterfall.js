@@ -9,19 +9,19 @@ if (isRun) {
   }
   const rows = lanes.filter(Boolean).map(lane => lane.sort((a, b) => a.moments[0] - b.moments[0]));
   canvas.parentElement.style.height = `${axisHeight + Math.max(rows.length, 1) * laneHeight + 8}px`;
-  let from = 0, to = total, drag;
+  let from = 0, to = total, width = pane.clientWidth, drag;
 
-  const xOf = time => inset + (time - from) / (to - from) * (pane.clientWidth - 2 * inset);
-  const timeOf = x => from + (x - inset) / (pane.clientWidth - 2 * inset) * (to - from);
+  const xOf = time => inset + (time - from) / (to - from) * (width - 2 * inset);
+  const timeOf = x => from + (x - inset) / (width - 2 * inset) * (to - from);
   const edges = node => [xOf(node.start_ms), Math.max(xOf(node.start_ms + node.duration_ms), xOf(node.start_ms) + 2)];
 
   function drawAxis(colour) {
-    const rough = (to - from) / Math.max(pane.clientWidth / 110, 1);
+    const rough = (to - from) / Math.max(width / 110, 1);
     const unit = [864e5, 36e5, 6e4].find(unit => rough > unit) ?? 1, power = unit * 10 ** Math.floor(Math.log10(rough / unit));
     const step = power * ([1, 2, 5].find(factor => factor * power >= rough) ?? 10);
     // Far from the start, ticks count from the first in view, whose own time would hide their differences.
     const first = Math.ceil(from / step) * step, relative = first > 50 * step;
-    pen.clearRect(0, 0, pane.clientWidth, axisHeight);
+    pen.clearRect(0, 0, width, axisHeight);
     for (let i = 0; first + i * step <= to && i < 100; i++) {
       const x = Math.round(xOf(first + i * step));
       pen.fillStyle = colour("rule");
@@ -32,16 +32,16 @@ if (isRun) {
   }
 
   function drawBar(node, y, colour) {
-    const [left, right] = edges(node).map(x => Math.min(Math.max(x, -4), pane.clientWidth + 4));
+    const [left, right] = edges(node).map(x => Math.min(Math.max(x, -4), width + 4));
     for (const span of spansOf(node)) {
-      const x = Math.max(xOf(span.from), left), width = Math.max(Math.min(xOf(span.to), right) - x - 1, 2);
+      const x = Math.max(xOf(span.from), left), length = Math.max(Math.min(xOf(span.to), right) - x - 1, 2);
       pen.fillStyle = colour("paper");
-      pen.fillRect(x, y, width, 17);
+      pen.fillRect(x, y, length, 17);
       pen.fillStyle = pen.strokeStyle = colour(span.status === "halted" ? "success" : span.status);
-      pen.globalAlpha = span.idle ? 0 : width < 4 ? 1 : 0.25;
-      pen.fillRect(x, y, width, 17);
+      pen.globalAlpha = span.idle ? 0 : length < 4 ? 1 : 0.25;
+      pen.fillRect(x, y, length, 17);
       pen.globalAlpha = 1;
-      pen.strokeRect(x + 0.5, y + 0.5, width - 1, 16);
+      pen.strokeRect(x + 0.5, y + 0.5, length - 1, 16);
     }
     pen.fillStyle = colour("ink");
     if (node.critical) pen.fillRect(left, y + 18, right - left, 2);
@@ -57,8 +57,9 @@ if (isRun) {
   function draw() {
     const style = getComputedStyle(pane), known = {};
     const colour = name => known[name] ??= style.getPropertyValue(`--${name}`);
+    width = pane.clientWidth;
     canvas.style.height = `${pane.clientHeight}px`;
-    [canvas.width, canvas.height] = [pane.clientWidth * devicePixelRatio, pane.clientHeight * devicePixelRatio];
+    [canvas.width, canvas.height] = [width * devicePixelRatio, pane.clientHeight * devicePixelRatio];
     pen.scale(devicePixelRatio, devicePixelRatio);
     Object.assign(pen, {font: `11px ${colour("mono")}`, textBaseline: "middle"});
     drawAxis(colour);
@@ -72,7 +73,7 @@ if (isRun) {
       const failed = [];
       for (const node of row) {
         const [left, right] = edges(node);
-        if (right < 0 || left > pane.clientWidth) continue;
+        if (right < 0 || left > width) continue;
         if (node.status === "failed" && failed.at(-1)?.left !== Math.floor(left)) failed.push({node, left: Math.floor(left)});
         else if (right >= painted + 1) {
           drawBar(node, y, colour);

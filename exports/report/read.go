@@ -121,7 +121,10 @@ func (d *document) trace() (*trace.Trace, error) {
 			return nil, fmt.Errorf("step %.100q: %w", n.Path, err)
 		}
 	}
-	t.Status, t.Now = *d.Status, max(t.Now, (d.Root.Start+d.Root.Duration).time())
+	t.Status, t.Now = *d.Status, 0
+	for _, n := range nodes {
+		t.Now = max(t.Now, (n.Start + n.Duration).time())
+	}
 	return t, nil
 }
 

@@ -125,9 +125,9 @@ func entryOf(t *trace.Trace, step *trace.Step) entry {
 		return e
 	}
 	for i, attempt := range attempts {
-		one := try{Start: millis(attempt.Start), Duration: e.Start + e.Duration - millis(attempt.Start), failure: failureOf(attempt.Error)}
+		one := try{Start: millis(attempt.Start), Duration: max(e.Start+e.Duration-millis(attempt.Start), 0), failure: failureOf(attempt.Error)}
 		if i < len(detail.Retries) {
-			one.Duration, one.Delay = millis(attempt.End-attempt.Start), new(millis(attempt.Delay))
+			one.Duration, one.Delay = millis(max(attempt.End-attempt.Start, 0)), new(millis(attempt.Delay))
 		}
 		e.Tries = append(e.Tries, one)
 	}

@@ -147,11 +147,13 @@ func Spans(t *trace.Trace, step *trace.Step) []Span {
 	var spans []Span
 	start, end := step.Start, step.Start+t.Duration(step)
 	for i, attempt := range step.Detail().Retries {
+		// Next is 1ns where an attempt began at 0, which may be after the step's end.
+		start = min(start, attempt.End)
 		spans = append(spans, Span{start, attempt.End, waits(step), i + 1})
 		if attempt.Next == 0 {
 			return append(spans, Span{attempt.End, end, true, 0})
 		}
-		spans, start = append(spans, Span{attempt.End, attempt.Next, true, 0}), attempt.Next
+		spans, start = append(spans, Span{attempt.End, min(attempt.Next, end), true, 0}), min(attempt.Next, end)
 	}
 	return append(spans, Span{start, end, waits(step), len(spans)/2 + 1})
 }
