@@ -37,12 +37,13 @@ func (r *runner) conclude() (*Result, error) {
 	if r.traced {
 		r.machine.Events = nil
 	}
-	r.machine.Clear()
-	r.workspace.inline = flight{}
-	workspaces.Put(r.workspace)
-	if r.broken != nil {
+	broken := r.broken
+	if !r.shared {
+		r.workspace.recycle()
+	}
+	if broken != nil {
 		result.Status = Interrupted
-		return result, fmt.Errorf("run %d stopped: %w", result.Run, r.broken)
+		return result, fmt.Errorf("run %d stopped: %w", result.Run, broken)
 	}
 	return result, result.err()
 }

@@ -23,7 +23,7 @@ const (
 type flight struct {
 	runner *runner
 	source *machine.Call
-	call   Call
+	attempt
 	done   machine.Input
 	cancel context.CancelCauseFunc
 	grace  *time.Timer
@@ -36,7 +36,8 @@ type flight struct {
 
 func (r *runner) order(call *machine.Call) *flight {
 	step := call.Step()
-	f := &flight{runner: r, source: call, casual: step.Kind == flow.Task && step.Idempotent && len(step.Undo) == 0}
+	f := r.workspace.flight()
+	f.source, f.casual = call, step.Kind == flow.Task && step.Idempotent && len(step.Undo) == 0
 	call.Attach(f)
 	r.ordered = append(r.ordered, f)
 	return f
@@ -44,7 +45,8 @@ func (r *runner) order(call *machine.Call) *flight {
 
 func (f *flight) prepare(r *runner, call *machine.Call, view machine.View) {
 	f.runner, f.done.Type, f.done.ID = r, machine.Done, call.ID()
-	f.call = Call{View: View{view: view}, host: f, def: call.Def(), attempt: call.Attempt(), key: r.machine.Key(call), args: call.Args()}
+	f.view, f.host, f.def, f.number, f.key, f.args = view, f, call.Def(), call.Attempt(), r.machine.Key(call), call.Args()
+	f.clear()
 }
 
 func (r *runner) callsInline(command machine.Command) bool {
@@ -62,7 +64,7 @@ func (r *runner) callInline(call *machine.Call) {
 	if r.interrupted() {
 		f.done.Result = machine.Result{NotStarted: true}
 	} else {
-		f.call.invoke(r.ctx, r.handlers[call.Def().ID], &f.done.Result)
+		f.invoke(r.ctx, r.handlers[call.Def().ID], r.workspace.call(), &f.done.Result)
 		for message, ok := r.inbox.take(); ok; message, ok = r.inbox.take() {
 			r.handleMessage(message)
 		}
@@ -122,7 +124,7 @@ func (r *runner) takeOff(f *flight) {
 	handler := r.handlers[call.Def().ID]
 	var refusal error
 	if r.guard != nil {
-		refusal = r.guard(call.Def(), f.call.view.Indexes())
+		refusal = r.guard(call.Def(), f.view.Indexes())
 	}
 	if refusal == nil && handler == nil {
 		refusal = fmt.Errorf("the task %q is not registered in this program; mock the step", call.Step().Target)
@@ -139,16 +141,22 @@ func (r *runner) takeOff(f *flight) {
 	ctx, cancel := context.WithCancelCause(r.detached)
 	f.started, f.cancel = true, cancel
 	r.flying++
-	go func() {
-		defer r.inbox.put(message{landed: f})
-		f.call.invoke(ctx, handler, &f.done.Result)
-	}()
+	go f.fly(ctx, handler, r.workspace.call(), r.inbox)
+}
+
+func (f *flight) fly(ctx context.Context, handler TaskFunc, call *Call, home *inbox) {
+	defer home.put(message{landed: f})
+	f.invoke(ctx, handler, call, &f.done.Result)
 }
 
 func (r *runner) land(f *flight) {
 	if !f.over {
 		r.touchDown(f)
 		r.give(&f.done)
+		// The writes of a recorded run are read again at the next commit.
+		if f.grace == nil && r.recorder == nil {
+			r.workspace.keep(f)
+		}
 	}
 }
 
@@ -188,6 +196,7 @@ func (r *runner) stop(call *machine.Call, reason *trace.Error) {
 			}
 		}
 		f.cancel(errors.Join(cause, errors.New(reason.Message)))
+		r.shared = true
 		f.grace = time.AfterFunc(grace, func() { r.inbox.put(message{do: f.abandon}) })
 	}
 }
@@ -213,7 +222,7 @@ func (r *runner) drain() {
 }
 
 func (f *flight) log(lines string) {
-	if r, id := f.runner, f.done.ID; r.recording && !r.secrecy().quiet[f.call.def] {
+	if r, id := f.runner, f.done.ID; r.recording && !r.secrecy().quiet[f.def] {
 		r.inbox.put(message{do: func(r *runner) {
 			if !f.over {
 				r.logged(id, lines)

@@ -27,18 +27,18 @@ type settings struct {
 	script                            func(waits []*wait.Wait, now time.Duration) *wait.Answer
 }
 
-// defaults are the settings of a run without options.
-var defaults = settings{parkAfter: time.Hour}
-
-func settle(options []RunOption) *settings {
-	if len(options) == 0 {
-		return &defaults
-	}
-	s := defaults
+func (s *settings) apply(options []RunOption) {
+	s.parkAfter = time.Hour
 	for _, option := range options {
-		option(&s)
+		option(s)
 	}
-	return &s
+}
+
+// isTraced reports whether options ask for a trace.
+func isTraced(options []RunOption) bool {
+	var s settings
+	s.apply(options)
+	return s.traced
 }
 
 // Traced keeps each step's timing and diff in memory, for [Result.Trace].

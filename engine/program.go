@@ -103,10 +103,11 @@ func (e *Engine) wrap(run TaskFunc) TaskFunc {
 // action makes a task of a built-in kind, so that middleware wraps it like any other.
 func action(perform func(context.Context, actions.Request) (value.Value, error)) TaskFunc {
 	return func(ctx context.Context, call *Call) (err error) {
-		request := actions.Request{Key: call.Key(), Log: call.host.log}
-		request.Args, _ = call.args.(*value.Object)
-		request.Dir, request.TraceParent = call.host.place()
-		call.output, err = perform(ctx, request)
+		a := call.live()
+		request := actions.Request{Key: call.Key(), Log: a.host.log}
+		request.Args, _ = a.args.(*value.Object)
+		request.Dir, request.TraceParent = a.host.place()
+		a.output, err = perform(ctx, request)
 		return err
 	}
 }

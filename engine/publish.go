@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"sync"
-
 	"github.com/ruflo-go/ruflo/engine/trace"
 	"github.com/ruflo-go/ruflo/engine/value"
 )
@@ -83,17 +81,12 @@ func (r *runner) tell(events []trace.Event, secrets *value.Masker, past bool) {
 
 // story hands the events over to a result. Those that have not been searched for secrets are left until asked for.
 func (r *runner) story() *story {
-	s := &story{header: r.header(), outline: r.plan.Outline}
+	s := &story{header: r.header(), outline: r.plan.Outline, masker: r.masker}
 	if s.header.Status = r.status(true); !r.traced {
-		secrets := r.secrets()
-		s.secrets = func() *value.Masker { return secrets }
+		s.masker = r.secrets()
 		return s
 	}
 	s.events = r.machine.Events
-	unsearched := s.events[r.learned:]
-	s.secrets = sync.OnceValue(func() *value.Masker {
-		r.secrecy().learn(r.ownMasker(), unsearched)
-		return r.masker
-	})
+	s.unsearched, s.secrecy = s.events[r.learned:], r.secrecy
 	return s
 }

@@ -168,7 +168,7 @@ func (e *Engine) Pinned(id int64) (*Program, error) {
 // Result returns what [Program.Run] would have for a recorded run, as that stands now. It executes nothing. The result
 // is nil only if the run cannot be read. Of the options only [Traced] counts.
 func (e *Engine) Result(id int64, options ...RunOption) (*Result, error) {
-	result, err := e.recordedResult(journal.Run{ID: id}, settle(options).traced)
+	result, err := e.recordedResult(journal.Run{ID: id}, isTraced(options))
 	if result.story == nil {
 		return nil, err
 	}
@@ -199,7 +199,7 @@ func (e *Engine) recordedResult(run journal.Run, traced bool) (*Result, error) {
 	run = reader.Run
 	result := &Result{
 		Run: run.ID, Status: run.Status, Error: run.Error, Waits: run.Waits, Due: run.Due, Zero: run.Time(0), Repeated: true,
-		story: &story{header: run.Header(), outline: reader.Outline, secrets: func() *value.Masker { return reader.Secrets }},
+		story: &story{header: run.Header(), outline: reader.Outline, masker: reader.Secrets},
 	}
 	if result.setValues(t.Context(), t.Result()); traced {
 		result.story.events = events

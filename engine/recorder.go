@@ -120,6 +120,7 @@ func (r *runner) upkeep() {
 		}
 	}
 	if rec.lingered = false; rec.unwatch == nil && rec.created() && (lingered || r.now-r.since > linger) {
+		r.shared = true
 		rec.unwatch = rec.journal.Watch(rec.id, func() { r.inbox.put(message{do: (*runner).fetchMail}) })
 		r.fetchMail()
 	}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/ruflo-go/ruflo/engine/flow"
@@ -56,7 +57,23 @@ type story struct {
 	header  trace.Header
 	outline *flow.Outline
 	events  []trace.Event
-	secrets func() *value.Masker
+	masker  *value.Masker
+	// unsearched are the events that the masker has yet to learn from, by the rules of secrecy.
+	unsearched []trace.Event
+	secrecy    func() *secrecy
+	search     sync.Once
+}
+
+func (s *story) secrets() *value.Masker {
+	s.search.Do(func() {
+		if s.masker == nil {
+			s.masker = s.secrecy().written.Clone()
+		}
+		if len(s.unsearched) > 0 {
+			s.secrecy().learn(s.masker, s.unsearched)
+		}
+	})
+	return s.masker
 }
 
 func refused() *Result { return &Result{Status: Failed} }

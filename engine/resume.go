@@ -47,7 +47,7 @@ func (e *Engine) Resume(ctx context.Context, id int64, options ...RunOption) (*R
 		}
 		if (errors.Is(err, ErrVolatile) || errors.Is(err, errDiverged)) && e.writeOff(&run) {
 			handle.markAccepted(id)
-			return e.recordedResult(run, settle(options).traced)
+			return e.recordedResult(run, isTraced(options))
 		}
 		e.journal.Disown(id)
 		return nil, aboutRun(id, err)

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"sync"
 	"time"
 
 	"github.com/ruflo-go/ruflo/engine/machine"
@@ -16,14 +15,13 @@ import (
 // belongs to one goroutine, which others reach through the inbox.
 type runner struct {
 	*Program
-	*settings
+	settings
 	ctx context.Context
 	// interrupts is ctx.Done() until that has been acted on, and detached is ctx without its end.
 	interrupts <-chan struct{}
 	detached   context.Context
 	handle     *Run // nil under Program.Run
 	inbox      *inbox
-	ownInbox   inbox
 	alarm      *time.Timer
 
 	workspace *workspace
@@ -53,24 +51,19 @@ type runner struct {
 	// suspending means that no call starts any more. broken is why the run cannot go on.
 	suspending bool
 	broken     error
+	// shared means that something may still refer to the runner when the run is over.
+	shared bool
 }
-
-// workspace is the memory that one run hands on to the next.
-type workspace struct {
-	machine machine.Machine
-	inline  flight
-}
-
-var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
 func (p *Program) newRunner(ctx context.Context, handle *Run, options []RunOption) *runner {
-	r := &runner{Program: p, settings: settle(options), ctx: ctx, interrupts: ctx.Done(), handle: handle}
-	if r.inbox = &r.ownInbox; handle != nil {
+	w, _ := workspaces.Get().(*workspace)
+	r, e := &w.runner, p.engine
+	r.Program, r.ctx, r.interrupts, r.handle, r.workspace = p, ctx, ctx.Done(), handle, w
+	r.machine, r.ordered, r.clock.source = &w.machine, w.ordered[:0], e.clock
+	r.settings.apply(options)
+	if r.inbox = &w.inbox; handle != nil {
 		r.inbox = &handle.inbox
 	}
-	e := p.engine
-	r.workspace, _ = workspaces.Get().(*workspace)
-	r.machine, r.clock.source = &r.workspace.machine, e.clock
 	r.audience = newAudience(e, r.observers)
 	r.recording = r.traced || e.journal != nil || r.audience.present() || r.debugger != nil
 	r.timed = p.plan.Timed || r.timeout > 0

@@ -114,6 +114,22 @@ func TestATimedOutTaskThatKeepsGoingChangesNothing(t *testing.T) {
 	equal(t, "the context", result.Context, "map[kind:timeout]")
 }
 
+func TestACallThatATaskKeepsIsDead(t *testing.T) {
+	var kept *engine.Call
+	e := engine.New()
+	e.Register("keep", func(_ context.Context, call *engine.Call) error { kept = call; return nil })
+	e.Register("later", func(context.Context, *engine.Call) error {
+		kept.Set("late", true)
+		kept.Log("late")
+		if seen, err := kept.Get("tenant"); err == nil {
+			t.Errorf("it reads %v", seen)
+		}
+		return nil
+	})
+	must(mustCompile(e, `steps: [{task: keep}]`).Run(t.Context(), map[string]any{"tenant": "a"}))
+	equal(t, "the context", must(mustCompile(e, `steps: [{task: later}]`).Run(t.Context(), map[string]any{"tenant": "b"})).Context, "map[tenant:b]")
+}
+
 func TestTheCallersContextCancelsOrTimesOutAndUndosKeepItsValues(t *testing.T) {
 	type key struct{}
 	for _, want := range []error{context.Canceled, context.DeadlineExceeded} {

@@ -29,9 +29,9 @@ func TryTask(ctx context.Context, task TaskFunc, context, with any) (Tried, erro
 		return Tried{}, err
 	}
 	bench := &bench{}
-	call := &Call{View: View{view: machine.View{Context: before}}, host: bench, def: &flow.Def{Name: "task", Kind: flow.Task}, attempt: 1, args: args}
+	only := &attempt{view: machine.View{Context: before}, host: bench, def: &flow.Def{Name: "task", Kind: flow.Task}, number: 1, args: args}
 	var result machine.Result
-	call.invoke(ctx, task, &result)
+	only.invoke(ctx, task, &Call{}, &result)
 	tried := Tried{Context: before.Map(), Output: value.Native(result.Output), Log: bench.lines}
 	if result.Error != nil {
 		return tried, result.Error

@@ -57,7 +57,7 @@ func (r *runner) callFunc(name string, scope machine.Scope) (result value.Value,
 			result, err = nil, fmt.Errorf("the Go function %q panicked: %v", name, cause)
 		}
 	}()
-	native, err := function(r.ctx, &View{view: scope.View()})
+	native, err := function(r.ctx, &View{state: &attempt{view: scope.View()}})
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,8 @@
 package machine
 
 import (
+	"time"
+
 	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/trace"
 	"github.com/ruflo-go/ruflo/engine/value"
@@ -96,6 +98,8 @@ type Result struct {
 	Error  *trace.Error
 	// NotStarted means that a call was stopped before it could do anything.
 	NotStarted bool
+	// Takes is how long a mocked attempt lasts.
+	Takes time.Duration
 }
 
 func (m *Machine) call(f *frame) {

@@ -70,8 +70,10 @@ type extra struct {
 	saved outcome
 	alarm *timer
 	delay time.Duration
-	given []trace.Draw
-	draws uint64
+	// mocked is the result of a mock that takes time.
+	mocked *Result
+	given  []trace.Draw
+	draws  uint64
 	// ticket is the frame's key in the blocked table while it is held.
 	ticket int32
 
@@ -118,6 +120,7 @@ const (
 	forking
 	undoingLosers
 	aside
+	mocking
 	sleeping
 	awaitingSignal
 	approving

@@ -185,6 +185,7 @@ func (r *Result) Code(c value.Coder) {
 	}
 	trace.CodeError(c, &r.Error)
 	c.Flags(&r.NotStarted)
+	value.Signed(c, &r.Takes)
 }
 
 func (mock *Mock) code(c value.Coder, plan *Plan) {

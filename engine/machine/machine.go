@@ -232,6 +232,8 @@ func (m *Machine) proceed(f *frame) bool {
 		m.closeIteration(f)
 	case forking, undoingLosers:
 		return m.continueParallel(f)
+	case mocking:
+		return m.continueMock(f)
 	case aside:
 		m.finish(f, f.out)
 	case sleeping, awaitingSignal, approving:

@@ -40,5 +40,23 @@ func (m *Machine) useMock(f *frame, mock *Mock) {
 	}
 	f.marks |= trace.Mocked
 	m.skipLists(f, len(f.node.lists), insideMocked)
+	if result.Takes > 0 {
+		f.phase, f.more().mocked = mocking, result
+		f.alarm = m.startTimer(f, result.Takes)
+		return
+	}
 	m.useResult(f, result)
+}
+
+func (m *Machine) continueMock(f *frame) bool {
+	switch stop := f.stopped(); {
+	case f.alarm == nil:
+		m.useResult(f, f.mocked)
+	case stop != nil:
+		m.stopTimer(&f.alarm)
+		m.settle(f, outcome{ending: aborted, err: stop})
+	default:
+		return false
+	}
+	return true
 }

@@ -252,6 +252,9 @@ func (s *snapshot) extra(f *frame) {
 	for notice := range value.Each(c, &f.notices) {
 		c.Value(notice)
 	}
+	if value.Optional(c, &f.mocked) {
+		f.mocked.Code(c)
+	}
 	if value.Optional(c, &f.wait) {
 		f.wait.Code(c)
 	}

@@ -27,7 +27,7 @@ func (d *Draft) Peek() *Object { return d.root }
 // Freeze returns the contents as an immutable object.
 func (d *Draft) Freeze() *Object {
 	d.root.disown()
-	d.room = 1
+	d.room = min(d.room, 2*d.root.count+1)
 	return d.root
 }
 

@@ -1,0 +1,104 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"sync/atomic"
+
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/machine"
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// attempt is the state behind a [Call]. It is used again for later attempts, of other runs too; generation tells a
+// call that a task has kept from the one that is live.
+type attempt struct {
+	generation atomic.Uint64
+
+	view   machine.View
+	host   host
+	def    *flow.Def
+	number int
+	key    machine.Key
+	args   value.Value
+
+	writes []value.Write
+	first  [1]value.Write
+	output value.Value
+	// mistake is what could not be written, which fails the attempt.
+	mistake error
+}
+
+// clear drops what the attempt did.
+func (a *attempt) clear() { a.writes, a.output, a.mistake = nil, nil, nil }
+
+// host is what a call needs of its run.
+type host interface {
+	log(lines string)
+	identity() identity
+	// place returns the directory that the run started in, and its traceparent.
+	place() (dir, traceParent string)
+}
+
+// identity names a run in logs.
+type identity struct {
+	logger  *slog.Logger
+	flow    string
+	run     int64
+	traceID string
+}
+
+func (i identity) log() *slog.Logger {
+	if i.logger == nil {
+		return slog.New(slog.DiscardHandler)
+	}
+	return i.logger.With("flow", i.flow, "run", i.run, "trace_id", i.traceID)
+}
+
+// invoke makes the attempt, through a call that has not been used before. A panic is a failure like any other.
+func (a *attempt) invoke(ctx context.Context, run TaskFunc, call *Call, result *machine.Result) {
+	call.View = View{a, a.generation.Load()}
+	returned := false
+	defer func() {
+		a.generation.Add(1)
+		if !returned {
+			*result = machine.Result{Error: a.panicked(recover())}
+		}
+	}()
+	err := run(ctx, call)
+	returned = true
+	switch {
+	case err != nil:
+		*result = machine.Result{Error: taskError(err)}
+	case a.mistake != nil:
+		*result = machine.Result{Error: taskError(Permanent(a.mistake))}
+	default:
+		*result = machine.Result{Output: a.output, Writes: a.writes}
+	}
+}
+
+func (a *attempt) panicked(cause any) *Error {
+	if cause == nil {
+		return &Error{Kind: trace.KindTask, Message: "the task ended its goroutine without returning"}
+	}
+	a.host.log(string(debug.Stack()))
+	return &Error{Kind: trace.KindTask, Message: fmt.Sprintf("the task panicked: %v", cause)}
+}
+
+func taskError(err error) *Error {
+	failure := Error{Message: err.Error(), Cause: err}
+	if typed, ok := errors.AsType[*Error](err); ok && typed != nil {
+		if failure = *typed; !errors.Is(typed, err) {
+			failure.Message, failure.Cause = err.Error(), err
+		}
+	}
+	if failure.Kind == "" {
+		failure.Kind = trace.KindTask
+	}
+	failure.Code, _ = value.From(failure.Code) // A code that is not JSON is dropped.
+	return &failure
+}
