@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 )
@@ -69,11 +70,18 @@ func Link(root *Doc, load Loader) *Bundle {
 		doc *Doc
 		err error
 	}
-	known := map[string]loaded{root.Path: {doc: root}}
+	// Two stored flows may each have their own text of one file, so a file is known by whose Files it is among.
+	type identity struct {
+		name  string
+		files uintptr
+	}
+	file := func(path string, from *Doc) identity { return identity{path, reflect.ValueOf(from.Files).Pointer()} }
+	known := map[identity]loaded{file(root.Path, root): {doc: root}}
 	return link(root, func(ref string, from *Doc) (*Doc, error) {
-		key := ref
+		key := identity{name: ref}
 		if IsFile(ref) {
-			key, _ = filepath.Abs(beside(from.Path, ref)) // If it fails, so does loading.
+			path, _ := filepath.Abs(beside(from.Path, ref)) // If it fails, so does loading.
+			key = file(path, from)
 		}
 		found, ok := known[key]
 		if !ok {
