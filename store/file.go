@@ -217,7 +217,7 @@ func (s *session) open(path string, create bool, deadline time.Time) (err error)
 	if err != nil {
 		return err
 	}
-	size, err := inspect(s.data, s.lock >= 0)
+	size, err := inspect(s.data, s.writable)
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"hash/fnv"
 	"io"
+	"math"
 	"os"
+	"slices"
 
 	"go.etcd.io/bbolt"
 )
@@ -68,9 +70,9 @@ func checkFormat(bolt *bbolt.Tx) error {
 
 // The parts of bbolt's file format (its version 2) that are read directly. The file begins with two meta pages.
 const (
-	pageSize = 4096
+	pageSize   = 4096
+	headerSize = 16
 
-	metaStart    = 16 // after the page's header
 	metaFreelist = 48
 	metaPages    = 56
 	metaTx       = 64
@@ -89,8 +91,7 @@ func readMetas(data *os.File) (metas [2][metaEnd]byte, err error) {
 
 // inspect refuses what bbolt would get wrong, and returns the file's size. bbolt would take an empty file for a new
 // store, crash on a short one, and go back one commit without a word if the newer meta page is damaged.
-// The free list can only be checked while locked.
-func inspect(data *os.File, locked bool) (int64, error) {
+func inspect(data *os.File, writable bool) (int64, error) {
 	metas, err := readMetas(data)
 	if errors.Is(err, io.EOF) {
 		return 0, damaged("the file is empty or cut short, or is not a ruflo store")
@@ -101,7 +102,7 @@ func inspect(data *os.File, locked bool) (int64, error) {
 	newer := 0
 	for i := range metas {
 		sum := fnv.New64a()
-		_, _ = sum.Write(metas[i][metaStart:metaChecksum])
+		_, _ = sum.Write(metas[i][headerSize:metaChecksum])
 		if sum.Sum64() != field(i, metaChecksum) {
 			return 0, damaged("its header is not that of a ruflo store")
 		}
@@ -117,23 +118,42 @@ func inspect(data *os.File, locked bool) (int64, error) {
 	if uint64(info.Size()) < pages*pageSize {
 		return 0, damaged("the file is cut short, at %d of %d bytes", info.Size(), pages*pageSize)
 	}
-	if locked {
-		err = inspectFreelist(data, field(newer, metaFreelist), pages)
+	if !freelistSound(data, field(newer, metaFreelist), pages, writable) {
+		return 0, damaged("its list of free pages is unreadable")
 	}
-	return info.Size(), err
+	return info.Size(), nil
 }
 
-// inspectFreelist checks the header of the page that bbolt.Open reads; a panic in there would leak the mapping.
-func inspectFreelist(data *os.File, page, pages uint64) error {
-	var header struct {
-		ID           uint64
-		Flags, Count uint16
-		Overflow     uint32
+// freelistSound checks the list that bbolt loads on trust: its header, and for a writer, who would put data wherever
+// it says, that its pages are in order and inside the file.
+func freelistSound(data *os.File, page, pages uint64, writable bool) bool {
+	var header [headerSize + numberSize]byte
+	at := int64(page) * pageSize
+	if _, err := data.ReadAt(header[:], at); err != nil {
+		return false
 	}
-	err := binary.Read(io.NewSectionReader(data, int64(page)*pageSize, pageSize), binary.NativeEndian, &header)
-	if err != nil || header.ID != page || header.Flags != freelistFlag || page+uint64(header.Overflow) >= pages ||
-		metaStart+8*uint64(header.Count) > (uint64(header.Overflow)+1)*pageSize {
-		return damaged("its list of free pages is unreadable")
+	order := binary.NativeEndian
+	id, flags, overflow := order.Uint64(header[:]), order.Uint16(header[8:]), uint64(order.Uint32(header[12:]))
+	count, start := uint64(order.Uint16(header[10:])), uint64(headerSize)
+	if count == math.MaxUint16 { // Too many for the header: the number comes first in the list.
+		count, start = order.Uint64(header[headerSize:]), start+numberSize
 	}
-	return nil
+	if id != page || flags != freelistFlag || page+overflow >= pages || count > ((overflow+1)*pageSize-start)/numberSize {
+		return false
+	}
+	if !writable {
+		return true
+	}
+	list, previous := make([]byte, count*numberSize), uint64(1)
+	if _, err := data.ReadAt(list, at+int64(start)); err != nil {
+		return false
+	}
+	for entry := range slices.Chunk(list, numberSize) {
+		free := order.Uint64(entry)
+		if free <= previous || free >= pages {
+			return false
+		}
+		previous = free
+	}
+	return true
 }

@@ -1,0 +1,150 @@
+package store_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"go.etcd.io/bbolt"
+
+	"github.com/ruflo-go/ruflo/engine/journal"
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/store"
+)
+
+// sample returns the bytes of a store whose tables span several pages.
+func sample(t *testing.T) []byte {
+	s := open(t)
+	save(s, "a", "steps: [{log: a}]")
+	for i := range 40 {
+		run := start(s, journal.Run{Flow: "a", RequestID: strconv.Itoa(i)})
+		run.Status = []trace.Status{trace.Waiting, trace.Success}[i%2]
+		must(s.Commit(&journal.Batch{Run: run, Record: bytes.Repeat([]byte{byte(i)}, 25*i), Release: true}))
+	}
+	check(third(s.DB().Compact()))
+	return must(os.ReadFile(s.DB().Path()))
+}
+
+// contents reads a store as commands would.
+func contents(s *store.Store) (string, error) {
+	list, err := s.Runs(store.Filter{Flow: "a"})
+	text := fmt.Sprint(list)
+	for _, run := range list {
+		all, recordsErr := records(s, run.ID, 0)
+		text, err = text+strings.Join(all, ","), errors.Join(err, recordsErr)
+	}
+	return text, err
+}
+
+func TestUnusableFilesAreNamedAndLeftAlone(t *testing.T) {
+	whole := sample(t)
+	files := [][]byte{[]byte("steps: []\n"), bytes.Repeat([]byte("garbage "), 5000)}
+	for size := 0; size < len(whole); size += 2048 {
+		files = append(files, whole[:size])
+	}
+	foreign := filepath.Join(t.TempDir(), "foreign.db")
+	check(must(bbolt.Open(foreign, 0o600, nil)).Close())
+	files = append(files, must(os.ReadFile(foreign)))
+
+	path := filepath.Join(t.TempDir(), "ruflo.db")
+	s := attach(t, path)
+	for _, file := range files {
+		check(os.WriteFile(path, file, 0o600))
+		fails(t, second(s.Last()), store.ErrDamaged, path)
+		fails(t, second(s.Commit(&journal.Batch{})), store.ErrDamaged, path)
+		fails(t, second(s.DB().Check()), store.ErrDamaged)
+		fails(t, third(s.DB().Compact()), store.ErrDamaged)
+		equal(t, bytes.Equal(must(os.ReadFile(path)), file), true)
+	}
+	check(os.WriteFile(path, whole, 0o600))
+	equal(t, start(attach(t, path), journal.Run{}).ID, 41)
+}
+
+func TestChangedByteIsAnErrorOrHarmless(t *testing.T) {
+	whole := sample(t)
+	path := filepath.Join(t.TempDir(), "ruflo.db")
+	check(os.WriteFile(path, whole, 0o600))
+	s := attach(t, path)
+	want, file, caught := must(contents(s)), must(os.OpenFile(path, os.O_WRONLY, 0)), 0
+	defer file.Close()
+	for at := range whole {
+		// The structure of a page is at its start.
+		if within := at % 4096; at%211 != 0 && (within >= 48 || (within+at/4096)%3 != 0) {
+			continue
+		}
+		must(file.WriteAt([]byte{^whole[at]}, int64(at)))
+		if _, err := s.DB().Check(); err != nil {
+			caught++
+			fails(t, err, store.ErrDamaged, path)
+			_, _ = contents(s) // It may fail, but not crash.
+		} else if got, err := contents(s); err != nil || got != want {
+			t.Fatalf("a change to byte %d passed the check, but reads differ: %v", at, err)
+		}
+		must(file.WriteAt(whole[at:at+1], int64(at)))
+	}
+	equal(t, caught > 100, true)
+}
+
+func TestDamagedRunFailsAlone(t *testing.T) {
+	s := attach(t, tempPath(t))
+	bad, good := start(s, journal.Run{Flow: "x", Dir: "/damage/here"}), start(s, journal.Run{})
+	check(third(s.DB().Compact()))
+	whole := must(os.ReadFile(s.DB().Path()))
+	check(os.WriteFile(s.DB().Path(), bytes.ReplaceAll(whole, []byte("/damage/here"), []byte("/damage/HERE")), 0o600))
+	fails(t, second(s.Run(bad.ID)), store.ErrDamaged, "checksum")
+	fails(t, second(s.Commit(&journal.Batch{Run: bad})), store.ErrDamaged)
+	fails(t, second(s.DB().Backup(filepath.Join(t.TempDir(), "copy.db"))), store.ErrDamaged)
+	s.Disown(bad.ID)
+	finish(s, good)
+}
+
+func TestTruncationDuringATransaction(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "ruflo.db")
+	whole := sample(t)
+	check(os.WriteFile(path, whole, 0o600))
+	s := attach(t, path)
+	err := s.Post(1, "", func(journal.Run, []journal.Mail) ([]byte, error) { return nil, os.Truncate(path, 8192) })
+	fails(t, err, store.ErrDamaged, path)
+	check(os.WriteFile(path, whole, 0o600))
+	check(post(attach(t, path), 1, "", "no lock has leaked"))
+}
+
+func TestNewerFormatIsRefused(t *testing.T) {
+	s := attach(t, tempPath(t))
+	start(s, journal.Run{})
+	raw := must(bbolt.Open(s.DB().Path(), 0o600, nil))
+	check(raw.Update(func(tx *bbolt.Tx) error {
+		format := binary.BigEndian.AppendUint64(nil, store.Format+1)
+		sum := crc32.ChecksumIEEE(append([]byte("format"), format...))
+		return tx.Bucket([]byte("about")).Put([]byte("format"), binary.BigEndian.AppendUint32(format, sum))
+	}))
+	check(raw.Close())
+	fails(t, second(s.Last()), store.ErrNewer, "ruflo.db", "upgrade")
+	fails(t, second(s.Commit(&journal.Batch{})), store.ErrNewer)
+}
+
+func TestNoRoomChangesNothing(t *testing.T) {
+	s := open(t)
+	for id, room := range []string{"6000", "300000"} {
+		fails(t, errors.New(spawn(t, "full", s.DB().Path(), "ROOM="+room).line()), nil, "ruflo.db", "too large")
+		equal(t, start(s, journal.Run{}).ID, int64(id+1))
+	}
+}
+
+func TestReadOnlyStoreCanBeRead(t *testing.T) {
+	dir := must(os.MkdirTemp("/tmp", "ruflo"))
+	path := filepath.Join(dir, "ruflo.db")
+	t.Cleanup(func() { check(errors.Join(os.Chmod(dir, 0o700), os.RemoveAll(dir))) })
+	s := open(t)
+	start(s, journal.Run{})
+	must(s.DB().Backup(path))
+	check(errors.Join(os.Chmod(path, 0o444), os.Chmod(dir, 0o555)))
+	fails(t, errors.New(spawn(t, "reader", path).line()), nil, "[1] store "+path, "permission denied")
+}

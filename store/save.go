@@ -1,0 +1,140 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/journal"
+)
+
+// AnyBase is the base of a save that replaces whatever is the latest version.
+const AnyBase = -1
+
+// MaxName is the longest name of a stored flow, in bytes.
+const MaxName = 200
+
+// CheckName says why a text cannot name a stored flow, or returns nil.
+func CheckName(name string) error {
+	if len(name) > MaxName {
+		return fmt.Errorf("%.80q cannot name a stored flow: a name has at most %d bytes", name, MaxName)
+	}
+	if name == "" || name != strings.TrimSpace(name) || flow.IsFile(name) || strings.Contains(name, "@") || strings.ContainsFunc(name, unicode.IsControl) {
+		return fmt.Errorf(`%.80q cannot name a stored flow: a name has no "/" or "@", and does not end like a file's`, name)
+	}
+	return nil
+}
+
+// Import stores a document under its name. If nothing has changed it adds no version, and returns the latest.
+func (s *Store) Import(doc *flow.Doc, user string) (v *Version, added bool, err error) {
+	return s.Save(Version{Name: doc.Name, Path: doc.Path, Text: doc.Text, Files: doc.Files, User: user}, AnyBase)
+}
+
+// Save stores the Text, which need not be valid, as the next version of Name, with its Path and User. The files that
+// it calls are taken from Files, or else from the disk. It fails with [ErrChanged] unless the latest version is base,
+// which is 0 for a new flow. If nothing has changed it adds no version, and returns the latest.
+func (s *Store) Save(next Version, base int) (v *Version, added bool, err error) {
+	if err := CheckName(next.Name); err != nil {
+		return nil, false, err
+	}
+	stored, summary, err := s.prepare(&next)
+	for err == nil {
+		var latest *Version
+		if latest, err = s.Version(next.Name, 0); err != nil && !errors.Is(err, ErrNoFlow) {
+			break
+		}
+		if err == nil && base != 0 && !latest.Masked && bytes.Equal(latest.Text, next.Text) && maps.EqualFunc(latest.Files, next.Files, bytes.Equal) {
+			return latest, false, nil
+		}
+		if base != AnyBase && base != latest.Number {
+			return nil, false, fmt.Errorf("the flow %s: %w", next.Name, ErrChanged)
+		}
+		if err = s.appendVersion(stored, summary, latest.Number); err == nil {
+			next.Number, next.Saved = stored.Number, stored.Saved
+			return &next, true, nil
+		} else if errors.Is(err, ErrChanged) {
+			err = nil // Look at the version that came first.
+		}
+	}
+	return nil, false, err
+}
+
+// prepare gathers the files that a version calls, and returns it as it is stored, with its row.
+func (s *Store) prepare(v *Version) (stored *Version, summary Flow, err error) {
+	switch {
+	case v.Masked:
+		return nil, summary, fmt.Errorf("the flow %s would lose its secrets if saved: %w", v.Name, journal.ErrNoKey)
+	case len(v.Text) > flow.MaxFileSize:
+		return nil, summary, fmt.Errorf("the flow %s is larger than the limit of %d bytes; move part of it to a subflow", v.Name, flow.MaxFileSize)
+	case v.Path == "":
+		if v.Path, err = filepath.Abs(v.Name + ".yaml"); err != nil {
+			return nil, summary, err
+		}
+	}
+	stored = &Version{Name: v.Name, User: v.User, Path: v.Path, Text: v.Text}
+	doc, _ := v.Doc()
+	if doc == nil {
+		// There is no telling what secrets it has, or which of its files it will call once it is mended.
+		stored.Text = nil
+		stored.sealed, err = s.Seal(encode(nil, v.codeTexts))
+		return stored, summary, err
+	}
+	bundle := flow.Link(doc, flow.Files)
+	v.Files = nil
+	for _, called := range bundle.Docs[1:] {
+		if v.Files == nil {
+			v.Files = map[string][]byte{}
+		}
+		v.Files[called.Path] = called.Text
+	}
+	secrets := bundle.Secrets()
+	summary = Flow{Description: secrets.Text(doc.Description), Scheduled: doc.Schedule != nil}
+	// An input that is declared secret puts no secret in the text.
+	if secrets.Paths = nil; !secrets.Active() {
+		stored.Files = v.Files
+		return stored, summary, nil
+	}
+	if doc.IsJSON {
+		stored.Text = doc.JSON(secrets)
+	} else {
+		stored.Text = doc.YAML(secrets)
+	}
+	stored.sealed, err = s.Seal(encode(nil, v.codeTexts))
+	return stored, summary, err
+}
+
+func (s *Store) appendVersion(v *Version, summary Flow, base int) error {
+	return s.add(func(sp space) error {
+		var old Flow
+		exists := sp.load(flows, sp.flowKey(v.Name), &old) && !old.deleted
+		if exists && old.Version != base || !exists && base != 0 {
+			return ErrChanged
+		}
+		v.Number, v.Saved = old.Version+1, time.Now()
+		summary.Name, summary.Version, summary.Saved, summary.first, summary.Rollout = v.Name, v.Number, v.Saved, old.first, old.Rollout
+		if !exists {
+			summary.first = v.Number
+		}
+		sp.save(versions, sp.versionKey(v.Name, v.Number), v)
+		sp.save(flows, sp.flowKey(v.Name), &summary)
+		return nil
+	})
+}
+
+// Rollback stores an earlier version again as the latest, and ends any rollout, so that every new run gets it.
+func (s *Store) Rollback(name string, number int, user string) (v *Version, added bool, err error) {
+	if v, err = s.usable(name, number); err != nil {
+		return nil, false, err
+	}
+	v.User = user
+	if v, added, err = s.Save(*v, AnyBase); err != nil {
+		return nil, false, err
+	}
+	return v, added, s.SetRollout(name, Rollout{})
+}
