@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/ruflo-go/ruflo/engine"
 	"github.com/ruflo-go/ruflo/engine/journal"
@@ -92,6 +93,10 @@ func (d *Driver) drive(launch func(watch engine.RunOption) (*engine.Run, error))
 		d.mutex.Lock()
 		delete(d.runs, run)
 		d.mutex.Unlock()
+		// A run that was being suspended when it was cancelled stops short of its undos.
+		if steps.cancelled.Load() && !result.Status.Finished() && d.Answer(run.ID(), wait.Answer{Verb: wait.Cancel}) == nil {
+			return
+		}
 		d.ended(result, err)
 	})
 	return run.ID(), nil
@@ -124,7 +129,8 @@ func (d *Driver) InFlight() []string {
 
 // Cancel cancels every run that is being driven. A second call stops their undos too.
 func (d *Driver) Cancel() {
-	for run := range d.driven() {
+	for run, steps := range d.driven() {
+		steps.cancelled.Store(true)
 		run.Cancel()
 	}
 }
@@ -150,10 +156,12 @@ func (d *Driver) Suspend() <-chan struct{} {
 	return done
 }
 
-// flights follows which steps of a run, of those with an effect, have begun and not ended.
+// flights follows which steps of a run, of those with an effect, have begun and not ended, and whether the
+// driver has cancelled it.
 type flights struct {
-	mutex sync.Mutex
-	open  map[int32]flight
+	mutex     sync.Mutex
+	open      map[int32]flight
+	cancelled atomic.Bool
 }
 
 type flight struct {

@@ -22,6 +22,8 @@ type inbox struct {
 	// person is the name that answers are given under. Mine leaves out what they can neither decide nor have a copy of.
 	person string
 	mine   bool
+	// known are names to complete, kept from before the list was narrowed.
+	known []string
 }
 
 func newInbox(s *Screen) *inbox {
@@ -167,7 +169,7 @@ func inboxKeys() keys.Table[*inbox] {
 		},
 		{Keys: "d", Hint: "delegate", Help: "Hand the decision to someone else", Disabled: approval, Do: func(b *inbox) { b.delegate(b.current()) }},
 		{Keys: "u", Hint: "act as", Help: "Act under another name", Do: func(b *inbox) { b.askName(nil, func() { b.pages.turn(nil, 0) }) }},
-		{Keys: "m", Hint: "mine/all", Help: "Show only what is for you, or everything", Do: func(b *inbox) { b.mine = !b.mine; b.pages.turn(nil, 0) }},
+		{Keys: "m", Hint: "mine/all", Help: "Show only what is for you, or everything", Do: (*inbox).toggleMine},
 		{Keys: "o", Hint: "open run", Help: "Open the run in the debugger", Disabled: anything, Do: func(b *inbox) { b.app.Debug(kit.DebugRequest{Run: b.current().Run.ID}) }},
 		{Keys: "x", Help: "Export the run", Disabled: anything, Do: func(b *inbox) { b.export(b.current().Run) }},
 	}}

@@ -35,13 +35,18 @@ func (b *inbox) choose() {
 		kit.Item{Label: "cancel the run", Detail: "Its undos run", Do: func() { b.cancel(item.Run) }}))
 }
 
-// people returns the names that the listed approvals mention.
+// people returns the names that the listed approvals mention, or did before the list was narrowed.
 func (b *inbox) people() []string {
-	names := []string{b.app.User}
+	names := append(b.known, b.app.User)
 	for _, item := range b.pages.items {
-		names = slices.Concat(names, item.Wait.By, item.Wait.EscalateTo, item.Wait.CC)
+		names = append(names, slices.Concat(item.Wait.By, item.Wait.EscalateTo, item.Wait.CC)...)
 	}
 	return wait.Distinct(names, nil)
+}
+
+func (b *inbox) toggleMine() {
+	b.mine, b.known = !b.mine, b.people()
+	b.pages.turn(nil, 0)
 }
 
 func (b *inbox) nameField(label, help string, check func(name string) error) *kit.Field {

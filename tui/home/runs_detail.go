@@ -38,6 +38,8 @@ func readStory(e *engine.Engine, id int64) (story, error) {
 		switch {
 		case tally.Step == nil:
 			return theme.Border.Of("·"), nil
+		case tally.Status == trace.Running && t.Status == trace.Interrupted:
+			return theme.Mark(t.Status), kit.Styled(theme.Status(t.Status), t.Status.String())
 		case tally.Ran == 0 || !tally.Status.Finished():
 			return theme.Mark(tally.Status), kit.Styled(theme.Status(tally.Status), tally.Status.String())
 		}
