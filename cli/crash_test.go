@@ -31,7 +31,7 @@ type crashes struct {
 	folder
 	kills atomic.Int64
 	mutex sync.Mutex
-	// acknowledged has the requests whose process named their run, and doubts counts, by "request step", how often
+	// acknowledged has every request, true once a step of it was said to be done, and doubts counts, by "request step", how often
 	// resume said that a step was in flight.
 	acknowledged map[string]bool
 	doubts       map[string]int
@@ -50,13 +50,14 @@ func TestKillsLoseNoRunAndRepeatNoFinishedStep(t *testing.T) {
 			random, span := rand.New(rand.NewPCG(1, uint64(worker))), 50*time.Millisecond
 			// The span of the kills follows the machine's speed, so that they fall on every part of a run.
 			patience := func(killed bool) time.Duration {
-				if span = span * 7 / 10; killed {
-					span = span * 16 / 10
+				if killed {
+					span += span / 2
 				}
 				return time.Duration(random.Int64N(int64(span) + 1))
 			}
 			for request := 0; c.kills.Load() < kills && !t.Failed(); request++ {
 				c.seeThrough(fmt.Sprintf("w%d-%d", worker, request), patience)
+				span /= 3
 			}
 		})
 	}
@@ -66,14 +67,12 @@ func TestKillsLoseNoRunAndRepeatNoFinishedStep(t *testing.T) {
 
 // seeThrough starts a run, and kills and resumes it until it has succeeded.
 func (c *crashes) seeThrough(id string, patience func(killed bool) time.Duration) {
-	start := []string{"run", "flow.yaml", "--set", "id=" + id, "--request-id", id}
-	args, run, killed := start, "", false
+	args, run, killed := []string{"run", "flow.yaml", "--set", "id=" + id, "--request-id", id}, "", false
 	for !c.t.Failed() {
-		var code, stderr string
-		code, stderr = c.attempt(args, patience(killed))
+		code, stderr := c.attempt(args, patience(killed))
 		killed = code == "-1"
 		c.mutex.Lock()
-		if c.acknowledged[id] && run == "" && len(args) == len(start) && strings.Contains(stderr, "✓ loop[0]") {
+		if c.acknowledged[id] && run == "" && strings.Contains(stderr, "✓ loop[0]") {
 			c.t.Errorf("%s was acknowledged, and has started anew", id)
 		}
 		c.acknowledged[id] = c.acknowledged[id] || strings.Contains(stderr, "✓")

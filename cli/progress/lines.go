@@ -37,7 +37,7 @@ func (d *Display) tell(n *node, event *trace.Event) {
 	case d.drawn || n.ID == 0:
 	case event.Type == trace.Retrying:
 		d.step(d.painter.Paint(console.Warn, "↻"), n, "", fmt.Sprintf("attempt %d failed: %s; trying again in %s",
-			n.retries, n.failure.Message, countdown(event.Data.Delay)))
+			n.attempts, n.failure.Message, countdown(event.Data.Delay)))
 	case event.Type == trace.Awaiting && n.wait.Kind != wait.Sleep && n.wait.Outcome() == "":
 		d.step(d.painter.Mark(trace.Waiting), n, "", Awaited(n.wait, event.At))
 	case event.Type == trace.Ended || event.Type == trace.PassedOver:

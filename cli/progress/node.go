@@ -23,7 +23,7 @@ type node struct {
 	earlier int
 	// A loop has had done iterations, of which failed did, out of total if that is known.
 	done, failed, total int
-	retries             int
+	attempts            int
 	// retryAt is when the next attempt begins; 0 during an attempt.
 	retryAt time.Duration
 	failure *trace.Error
@@ -71,9 +71,9 @@ func (s *steps) apply(event *trace.Event) *node {
 		n.reason, n.failure = data.Text, data.Error
 		s.end(n, event.Status, event.At)
 	case trace.Retrying:
-		n.retries, n.retryAt, n.failure = n.retries+1, event.At+data.Delay, data.Error
+		n.retryAt, n.failure = event.At+data.Delay, data.Error
 	case trace.Retried:
-		n.Status, n.retryAt, n.failure, n.wait = trace.Running, 0, nil, nil
+		n.Status, n.attempts, n.retryAt, n.failure, n.wait = trace.Running, n.attempts+1, 0, nil, nil
 	case trace.Awaiting:
 		n.Status, n.wait = trace.Waiting, data.Wait
 	}
@@ -83,7 +83,7 @@ func (s *steps) apply(event *trace.Event) *node {
 var noData trace.Data
 
 func (s *steps) begin(event *trace.Event) *node {
-	n := &node{Step: trace.Step{Def: s.outline.Defs[event.Def], ID: event.ID, Index: event.Index, Role: event.Role, Start: event.At}}
+	n := &node{Step: trace.Step{Def: s.outline.Defs[event.Def], ID: event.ID, Index: event.Index, Role: event.Role, Start: event.At}, attempts: 1}
 	if s.open[n.ID] = n; n.ID == 0 {
 		s.root = n
 		return n
@@ -163,11 +163,11 @@ func (n *node) note(now time.Duration) string {
 	}
 	switch ended := n.Status.Finished(); {
 	case !ended && n.retryAt > 0:
-		add("attempt %d in %s, after: %s", n.retries+2, countdown(n.retryAt-now), n.failure.Message)
+		add("attempt %d in %s, after: %s", n.attempts+1, countdown(n.retryAt-now), n.failure.Message)
 	case !ended && n.wait != nil:
 		add("%s", Awaited(n.wait, now))
 	default:
-		notes = append(notes, Facts(n.Status, n.Marks, n.retries+1, n.reason)...)
+		notes = append(notes, Facts(n.Status, n.Marks, n.attempts, n.reason)...)
 	}
 	if n.Status == trace.Failed && n.origin() {
 		add("%s", n.failure.Message)
