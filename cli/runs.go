@@ -27,6 +27,7 @@ func (a *app) runsCommand() *cobra.Command {
 		a.runsListCommand(),
 		a.runsShowCommand(),
 		a.runsLogsCommand(),
+		a.runsDiffCommand(),
 		a.runsStatsCommand(),
 		a.runsPruneCommand(),
 	)

@@ -1,6 +1,7 @@
 package debugger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -154,8 +155,9 @@ func (s *Session) Hurry(step int32) error {
 type Change struct {
 	// Doc is the flow to go on with, in place of the run's own.
 	Doc *flow.Doc
-	// From is the path of the first step that is live. By default that is the step at the position or, at the end of
-	// a run, the one that failed it.
+	// At is the place of the first step that is live, or From its path. By default that is the step at the position
+	// or, at the end of a run, the one that failed it.
+	At   *Place
 	From string
 	// Writes change the context just before that step.
 	Writes []value.Write
@@ -208,7 +210,7 @@ func (s *Session) programFor(doc *flow.Doc) (*engine.Program, error) {
 
 // forkPoint returns a copy of the run for a fork to read, and the point in it.
 func (s *Session) forkPoint(change Change) (*trace.Trace, engine.Fork, error) {
-	fork, place := engine.Fork{From: change.From, Writes: change.Writes}, s.place()
+	fork, place := engine.Fork{From: change.From, Writes: change.Writes}, *cmp.Or(change.At, new(s.place()))
 	switch {
 	case s.record.locked:
 		return nil, fork, fmt.Errorf("a fork would take %s for data: %w", value.Masked, ErrLocked)

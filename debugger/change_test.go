@@ -231,12 +231,3 @@ func TestFollowingARunThatAnotherDrives(t *testing.T) {
 	b.until(s, "it ends", func(v *debugger.View) bool { return v.Status == trace.Success })
 	b.expect("x", evaluate(s, "x"), 2)
 }
-
-func TestOneStepAlone(t *testing.T) {
-	b := newBench(t)
-	input := value.Empty.With("total", int64(10)).With("item", int64(5))
-	s := b.own(debugger.Launch(b.Config, debugger.Start{Doc: b.parse(nested), Only: "add", Input: input}))
-	b.walk(s, "n end")
-	b.expect("total", evaluate(s, "total"), 15)
-	b.expect("run number", s.Snapshot().Run, 0)
-}

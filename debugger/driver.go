@@ -17,11 +17,12 @@ import (
 type driver struct {
 	*Session
 	// run is nil until the engine has accepted it. over is closed once it has ended or been given up.
-	run   *engine.Run
-	over  chan struct{}
-	steps []*flow.Step
+	run  *engine.Run
+	over chan struct{}
 	// entry is a fork's point, where it first stops whatever other branches are held.
 	entry flow.Pattern
+	// heir is the run as the engine drives it after [RunOn].
+	heir *engine.Run
 	// holds are the branches that are kept, oldest first. focus is the ID of the one that the session stands at.
 	holds []*hold
 	focus int32
@@ -56,7 +57,6 @@ func (h *hold) place() Place {
 func newDriver(s *Session, mocks map[string][]engine.Outcome) *driver {
 	d := &driver{Session: s, over: make(chan struct{}), motion: &motion{Move: Move{Stride: Into}}}
 	d.mocks, d.patterns = map[string][]engine.Outcome{}, map[string]flow.Pattern{}
-	_, d.steps = s.program.Bundle().Outline()
 	for path, outcomes := range mocks {
 		d.noteMock(path, outcomes)
 	}
@@ -314,7 +314,7 @@ func (d *driver) proceed(m *motion, directive machine.Directive) releases {
 func (s *Session) Pause() {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if !s.going() {
+	if !s.going() || s.driver.leaving != nil {
 		return
 	}
 	if d := s.driver; len(d.holds) > 0 {

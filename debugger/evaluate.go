@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ruflo-go/ruflo/engine/expr"
@@ -150,13 +151,23 @@ func maskedError(err error, secrets *value.Masker) error {
 	return errors.New(secrets.Text(err.Error()))
 }
 
-// ParseValue reads a value as a user types it at a place: JSON, or else an expression, or else text.
-func (v *View) ParseValue(place Place, text string) value.Value {
-	if parsed, err := value.ParseJSON([]byte(text)); err == nil {
-		return parsed
+// ParseValue reads a value as a user types it at a place: JSON, or else text, in which ${{ }} is interpolated.
+// What starts like JSON must be JSON.
+func (v *View) ParseValue(place Place, text string) (value.Value, error) {
+	parsed, err := value.ParseJSON([]byte(text))
+	if trimmed := strings.TrimSpace(text); err == nil || trimmed != "" && strings.Contains(`{["`, trimmed[:1]) {
+		return parsed, err
 	}
-	if result, err := v.Evaluate(place, text); err == nil {
-		return result
+	parts, err := expr.Split(text)
+	var joined strings.Builder
+	for _, part := range parts {
+		piece := value.Value(part.Text)
+		if part.IsExpr {
+			if piece, err = v.Evaluate(place, part.Text); err != nil || len(parts) == 1 {
+				return piece, err
+			}
+		}
+		joined.WriteString(value.Text(piece))
 	}
-	return text
+	return joined.String(), err
 }

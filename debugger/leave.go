@@ -46,8 +46,23 @@ func (s *Session) Resumable() bool {
 // Leave lets go of the run, and returns once that is done. The session can still be read. Leaving with [Cancel]
 // while an earlier Cancel is under way stops the cleanup too.
 func (s *Session) Leave(how Departure) error {
-	if _, err := s.live(); err != nil {
-		return nil //nolint:nilerr // There is nothing to let go of.
+	s.mutex.Lock()
+	driving := s.driving()
+	var heir *engine.Run
+	if s.driver != nil {
+		heir = s.driver.heir
+	}
+	s.mutex.Unlock()
+	if heir != nil {
+		if how == Cancel {
+			heir.Cancel()
+		} else if how != RunOn {
+			heir.Suspend()
+		}
+		<-heir.Done()
+	}
+	if !driving {
+		return nil
 	}
 	resumable := how != Cancel && how != Drop && s.Resumable()
 	switch {
@@ -98,6 +113,9 @@ func (s *Session) handOver() error {
 	if err != nil {
 		return err
 	}
+	s.mutex.Lock()
+	s.driver.heir = run
+	s.mutex.Unlock()
 	result, _ := run.Wait() // How the run ends is no fault of leaving it.
 	s.mutex.Lock()
 	defer s.mutex.Unlock()

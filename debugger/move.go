@@ -129,7 +129,7 @@ func (s *Session) travel(m *motion, from Place) error {
 	if from.When == During && s.driver == nil {
 		start = visit{t.Root, true}
 	}
-	search := historySearch{session: s, motion: m, culprit: s.culprit()}
+	search := historySearch{session: s, motion: m, culprit: s.record.culprit()}
 	for v := o.next(start, m.Backwards); v.node != nil; v = o.next(v, m.Backwards) {
 		if search.passesOver(v) {
 			v.exit = !v.exit
@@ -150,20 +150,6 @@ func (s *Session) travel(m *motion, from Place) error {
 		return ErrAtStart
 	}
 	s.goTo(first.place(), Stop{Reason: AtStart})
-	return nil
-}
-
-// culprit returns the step whose failure failed the run, if there is one yet.
-func (s *Session) culprit() *trace.Step {
-	failure := s.record.plain.Error()
-	for _, step := range slices.Backward(s.record.plain.Failures()) {
-		if failure == nil {
-			break
-		}
-		if step.Detail().Error.Step == failure.Step {
-			return step
-		}
-	}
 	return nil
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -27,23 +26,13 @@ type Start struct {
 	Breakpoints []Breakpoint
 	// Dir is where run steps start; by default the working directory.
 	Dir string
-	// Only is the path of a step to try alone, with Input as its context. Such a run is not recorded.
-	Only string
 	// Options are passed on to the engine.
 	Options []engine.RunOption
 }
 
 // Launch starts a run, and returns with it stopped before its first step. After an error nothing was executed.
 func Launch(config Config, start Start) (*Session, error) {
-	doc := start.Doc
-	if start.Only != "" {
-		var err error
-		if doc, err = alone(config.Engine, doc, start.Only); err != nil {
-			return nil, err
-		}
-		config.Engine, config.Store = config.Engine.With(engine.WithJournal(nil)), nil
-	}
-	program, err := config.Engine.Compile(doc)
+	program, err := config.Engine.Compile(start.Doc)
 	if err != nil {
 		return nil, err
 	}
@@ -64,30 +53,17 @@ func Launch(config Config, start Start) (*Session, error) {
 	})
 }
 
-// prepare readies a session to drive a program.
-func (s *Session) prepare(program *engine.Program, dir string, mocks map[string][]engine.Outcome) {
-	s.program, s.dir, s.present = program, dir, true
-	s.record.plain = trace.New(trace.Header{Flow: program.Name()}, program.Outline())
-	s.driver = newDriver(s, maps.Clone(mocks))
+func (s *Session) setProgram(program *engine.Program) {
+	s.program = program
+	_, s.steps = program.Bundle().Outline()
 }
 
-// alone returns a flow of just one step of another.
-func alone(e *engine.Engine, doc *flow.Doc, path string) (*flow.Doc, error) {
-	bundle, _ := e.Check(doc)
-	outline, steps := bundle.Outline()
-	pattern, err := outline.Pattern(path)
-	if err != nil {
-		return nil, err
-	}
-	text := func(text string) *flow.Node { return flow.NodeOf(text) }
-	root := flow.NodeOf(value.Empty.With("name", doc.Name).With("public", value.Strings(doc.Public)))
-	root.Pairs = append(root.Pairs, flow.Pair{Key: text("steps"), Value: steps[pattern.Def.ID].Node})
-	single, err := flow.ParseFile(path+".json", root.PrintJSON())
-	if err != nil {
-		return nil, fmt.Errorf("%s cannot run alone: %w", path, err)
-	}
-	single.Path = doc.Path
-	return single, nil
+// prepare readies a session to drive a program.
+func (s *Session) prepare(program *engine.Program, dir string, mocks map[string][]engine.Outcome) {
+	s.setProgram(program)
+	s.dir, s.present = dir, true
+	s.record.plain = trace.New(trace.Header{Flow: program.Name()}, program.Outline())
+	s.driver = newDriver(s, mocks)
 }
 
 // Open opens a recorded run: at its failure if it has one, and else where it ended or has got to. A run that is
@@ -102,6 +78,9 @@ func Open(config Config, id int64) (*Session, error) {
 		return nil, err
 	}
 	s.dir = reader.Run.Dir
+	if program, err := config.Engine.Pinned(id); err == nil { // A run can be looked at without its flow.
+		s.setProgram(program)
+	}
 	if err := s.settleIn(); err != nil {
 		return nil, err
 	}
@@ -170,10 +149,16 @@ func (s *Session) settleIn() error {
 	}
 	s.recall()
 	s.order.index(t)
+	s.record.index.load(t)
 	s.record.shown().Context() // The first context that is asked for costs the whole run, and later ones do not.
-	if culprit := t.Culprit(); culprit != nil && t.Status == trace.Failed {
+	switch culprit := s.record.culprit(); {
+	case t.Status != trace.Failed:
+		s.goToPresent()
+	case culprit != nil:
 		s.goTo(failureOf(culprit), Stop{Reason: AtFailure})
-	} else {
+	case t.Culprit() != nil: // The whole run timed out there.
+		s.goTo(PlaceBefore(t.Culprit()), Stop{Reason: AtFailure})
+	default:
 		s.goToPresent()
 	}
 	return nil

@@ -83,6 +83,10 @@ func (s *Session) place() Place {
 	if !s.present {
 		return s.at
 	}
+	return s.presentPlace()
+}
+
+func (s *Session) presentPlace() Place {
 	if s.driving() {
 		if h := s.driver.focused(); h != nil {
 			return h.place()

@@ -19,9 +19,10 @@ type record struct {
 	revealed         bool
 	// stale means that a secret came to light after some of masked was written.
 	stale bool
-	// open has the IDs, of those below scanned, of the steps that had not ended when last looked at.
-	open    []int32
-	scanned int32
+	index index
+	// guilty is the culprit, if any, once blamed is set.
+	guilty *trace.Step
+	blamed bool
 }
 
 // shown returns the trace that clients read.
@@ -67,6 +68,9 @@ func (r *record) apply(event trace.Event) error {
 			return err
 		}
 	}
+	if step := r.plain.Step(event.ID); step != nil && event.Type == trace.Logged && step.Status != trace.Skipped {
+		r.index.log = append(r.index.log, LogPiece{event.ID, int32(len(step.Detail().Log))})
+	}
 	return r.plain.Apply(event)
 }
 
@@ -74,6 +78,20 @@ func (r *record) setHeader(header trace.Header) {
 	if r.plain.Header = header; r.masked != nil {
 		r.masked.Header = header
 	}
+}
+
+// culprit returns the step whose failure failed the run, if there is one yet.
+func (r *record) culprit() *trace.Step {
+	if failure := r.plain.Error(); failure != nil && !r.blamed {
+		r.blamed = true
+		for _, step := range slices.Backward(r.plain.Failures()) {
+			if step.Detail().Error.Step == failure.Step && step.Parent != nil && step.Role == trace.Plain {
+				r.guilty = step
+				break
+			}
+		}
+	}
+	return r.guilty
 }
 
 // copyOf returns a trace that shares only immutable values with t, with the secrets that a masker knows hidden.
@@ -155,19 +173,4 @@ func (s *Session) Snapshot() *trace.Trace {
 		return copyOf(s.record.plain, nil)
 	}
 	return copyOf(s.record.plain, s.record.secrets)
-}
-
-// waiting returns the IDs of the steps that wait, or pause between attempts.
-func (r *record) waiting() []int32 {
-	for ; int(r.scanned) < r.plain.Len(); r.scanned++ {
-		if !r.plain.Step(r.scanned).Ended() {
-			r.open = append(r.open, r.scanned)
-		}
-	}
-	r.open = slices.DeleteFunc(r.open, func(id int32) bool { return r.plain.Step(id).Ended() })
-	return slices.DeleteFunc(slices.Clone(r.open), func(id int32) bool {
-		step := r.plain.Step(id)
-		retries := step.Detail().Retries
-		return step.Status != trace.Waiting && (len(retries) == 0 || retries[len(retries)-1].Next > 0)
-	})
 }

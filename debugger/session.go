@@ -37,8 +37,9 @@ type Session struct {
 	record  record
 	order   order
 	marks   marks
-	// program and dir are those of the run; a report has neither.
+	// program and dir are those of the run; a report has neither. steps are the program's, by the ID of their Def.
 	program *engine.Program
+	steps   []*flow.Step
 	dir     string
 	// driver is nil unless this session drives the run, or did until it ended.
 	driver *driver

@@ -1,10 +1,12 @@
 package debugger
 
 import (
+	"iter"
 	"slices"
 	"time"
 
 	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/machine"
 	"github.com/ruflo-go/ruflo/engine/trace"
 	"github.com/ruflo-go/ruflo/engine/value"
 )
@@ -85,6 +87,18 @@ func (v *View) Holds() []Place {
 		places[i] = h.place()
 	}
 	return places
+}
+
+// HeldIn returns the hold of a live run that is directly inside a node, if there is one.
+func (v *View) HeldIn(node int32) (Place, bool) {
+	if v.Driving {
+		for _, h := range v.session.driver.holds {
+			if h.Parent == node {
+				return h.place(), true
+			}
+		}
+	}
+	return Place{}, false
 }
 
 // Branch is a line of steps that runs beside others.
@@ -187,11 +201,37 @@ func (v *View) Clock() time.Duration {
 	return v.Trace.Now
 }
 
-// Waiting returns the steps that wait now: for a person, a signal, the end of a sleep, or their next attempt.
-func (v *View) Waiting() []*trace.Step {
-	var waiting []*trace.Step
-	for _, id := range v.session.record.waiting() {
-		waiting = append(waiting, v.Trace.Step(id))
+// Present returns where the run is now, or its end.
+func (v *View) Present() Place { return v.session.presentPlace() }
+
+// Failure returns the failure that failed the run, or the one that a live run is held at.
+func (v *View) Failure() (Place, bool) {
+	if culprit := v.session.record.culprit(); culprit != nil && v.Status == trace.Failed {
+		return failureOf(culprit), true
 	}
-	return waiting
+	present := v.Present()
+	return present, present.When == Failing
+}
+
+// Preceding yields the steps that lead to a place, latest first, as moving backwards over them would. A debugger's
+// edits are among them.
+func (v *View) Preceding(place Place) iter.Seq[*trace.Step] {
+	return func(yield func(*trace.Step) bool) {
+		o, node := &v.session.order, place.node(v.session.record.plain)
+		if node == nil {
+			return
+		}
+		at := visit{node, place.When != Before || place.Step == NoStep}
+		for at = o.next(at, true); at.node != nil; at = o.next(at, true) {
+			if !at.exit {
+				continue
+			}
+			if at.node.Role == trace.Edit || machine.Reached(at.node) {
+				if !yield(v.Trace.Step(at.node.ID)) {
+					return
+				}
+			}
+			at.exit = at.node.Role != trace.Plain && !concurrent(at.node)
+		}
+	}
 }

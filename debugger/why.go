@@ -43,9 +43,10 @@ func (v *View) History(place Place, path value.Path) iter.Seq[Write] {
 
 // writesIn yields the changes to a path, before a moment, in the context that a node works on.
 func (v *View) writesIn(node *trace.Step, moment int, path value.Path, yield func(Write) bool) bool {
-	writers := v.Trace.Writers(node)
-	writers = writers[:sort.Search(len(writers), func(i int) bool { return int(writers[i].Closed) >= moment })]
-	for _, writer := range slices.Backward(writers) {
+	r := &v.session.record
+	ids := r.index.writersOf(r.plain, r.plain.Step(node.ID), path.Root())
+	for _, id := range slices.Backward(ids[:sort.Search(len(ids), func(i int) bool { return int(r.plain.Step(ids[i]).Closed) >= moment })]) {
+		writer := v.Trace.Step(id)
 		for _, change := range slices.Backward(writer.Changes) {
 			narrowed, touches := narrow(change, path)
 			if touches && merges(writer) {
@@ -105,6 +106,8 @@ type Reading struct {
 	Path    value.Path
 	Value   value.Value
 	Missing bool
+	// Variable means that it is a loop variable, `notice` or `lastError`, and so has no [View.History].
+	Variable bool
 }
 
 // Condition is one that decided a step's way, with the values that it had.
@@ -178,7 +181,33 @@ func (v *View) condition(place Place, field, source string) Condition {
 
 // Readings returns the values at a place of what an expression, or a text with ${{ }} in it, reads.
 func (v *View) Readings(place Place, source string) []Reading {
+	return v.readings(place, readsOf(source))
+}
+
+// Inputs returns the values at a place of what its step's expressions read. Without the flow, as in a report, those
+// are only the ones in the step's main field and its conditions.
+func (v *View) Inputs(place Place) []Reading {
+	def, steps := place.Def, v.session.steps
+	if int(def.ID) >= len(steps) || def.ID == 0 {
+		summary, _ := expr.Split(def.Summary)
+		reads := slices.Concat(readsOf(def.When), readsOf(def.Unless), readsOf(def.Expr))
+		for _, part := range summary {
+			if part.IsExpr {
+				reads = append(reads, readsOf(part.Text)...)
+			}
+		}
+		return v.readings(place, reads)
+	}
 	var reads []expr.Read
+	for _, site := range steps[def.ID].Sites {
+		if site.Field != "collect" {
+			reads = append(reads, site.Expr.Reads()...)
+		}
+	}
+	return v.readings(place, reads)
+}
+
+func readsOf(source string) (reads []expr.Read) {
 	if template, err := expr.Text(source); err == nil && len(template.Exprs()) > 0 {
 		for _, e := range template.Exprs() {
 			reads = append(reads, e.Reads()...)
@@ -186,15 +215,15 @@ func (v *View) Readings(place Place, source string) []Reading {
 	} else if e, err := expr.Compile(source); err == nil {
 		reads = e.Reads()
 	}
-	return v.readings(place, reads)
+	return reads
 }
 
 func (v *View) readings(place Place, reads []expr.Read) []Reading {
 	if len(reads) == 0 {
 		return nil
 	}
-	visible := v.Context(place).With("lastError", nil)
-	for name, bound := range v.Variables(place).All() {
+	visible, variables := v.Context(place).With("lastError", nil), v.Variables(place)
+	for name, bound := range variables.All() {
 		visible = visible.With(name, bound)
 	}
 	var readings []Reading
@@ -204,7 +233,8 @@ func (v *View) readings(place Place, reads []expr.Read) []Reading {
 			if root, _ := visible.Get(read.Path.Root()); !exists && root == value.Masked {
 				found, exists = root, true
 			}
-			readings = append(readings, Reading{read.Path, found, !exists})
+			_, bound := variables.Get(read.Path.Root())
+			readings = append(readings, Reading{read.Path, found, !exists, bound || read.Path.Root() == "lastError"})
 		}
 	}
 	return readings
