@@ -7,11 +7,14 @@ import (
 	"go.etcd.io/bbolt"
 )
 
+// fixedPages are those that every store has beside its tables: two meta pages, the free list and a spare.
+const fixedPages = 4
+
 // Report is what a sound store holds.
 type Report struct {
 	Namespaces, Flows, Runs int
 	Records                 int64
-	// Size is that of the file. Free is the part of it that holds nothing, which [DB.Compact] would give back.
+	// Size is that of the file. Free is the part of it that holds nothing, most of which [DB.Compact] gives back.
 	Size, Free int64
 }
 
@@ -44,7 +47,7 @@ func (t *tx) check() Report {
 	}
 	used := t.checkPages()
 	if info, err := os.Stat(t.db.file.path); err == nil {
-		report.Size, report.Free = info.Size(), info.Size()-used
+		report.Size, report.Free = info.Size(), max(0, info.Size()-used-fixedPages*pageSize)
 	}
 	return report
 }

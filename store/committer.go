@@ -79,7 +79,10 @@ func (c *committer) take() []*write {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	group := c.queue
-	c.queue, c.busy = nil, group != nil
+	if c.busy = len(group) > 0; !c.busy {
+		return nil
+	}
+	c.queue = make([]*write, 0, len(group))
 	return group
 }
 

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/ruflo-go/ruflo/engine/journal"
 	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
 )
 
 var _ journal.Journal = (*Store)(nil)
@@ -16,7 +18,9 @@ const readBatch = 1 << 20
 
 // Commit implements [journal.Journal].
 func (s *Store) Commit(batch *journal.Batch) (journal.Receipt, error) {
-	c := &commit{batch: batch}
+	c := commits.Get().(*commit)
+	defer c.recycle()
+	c.batch = batch
 	run := &c.row.run
 	if *run = batch.Run; run.Status == trace.Interrupted {
 		run.Status = trace.Running
@@ -24,7 +28,8 @@ func (s *Store) Commit(batch *journal.Batch) (journal.Receipt, error) {
 	if batch.Plan != nil {
 		run.Plan = batch.Plan.ID
 	}
-	c.row.summary = encode(c.buffer[:0], run.Code)
+	run.Code(value.Coder{Encoder: &c.encoder})
+	c.row.summary = c.encoder.Bytes
 	c.write = write{store: s, apply: c.apply, creates: run.ID == 0}
 	if err := s.db.submit(&c.write); err != nil {
 		return journal.Receipt{}, err
@@ -32,13 +37,20 @@ func (s *Store) Commit(batch *journal.Batch) (journal.Receipt, error) {
 	return c.receipt, nil
 }
 
-// commit is everything that one call of Commit needs, in one allocation.
+// commit is everything that one call of Commit needs.
 type commit struct {
 	write   write
 	batch   *journal.Batch
 	row     row
 	receipt journal.Receipt
-	buffer  [192]byte
+	encoder value.Encoder
+}
+
+var commits = sync.Pool{New: func() any { return new(commit) }}
+
+func (c *commit) recycle() {
+	*c = commit{encoder: value.Encoder{Bytes: c.encoder.Bytes[:0]}}
+	commits.Put(c)
 }
 
 func (c *commit) apply(sp space) error {

@@ -82,7 +82,7 @@ func (s *Store) prepare(v *Version) (stored *Version, summary Flow, err error) {
 	if doc == nil {
 		// There is no telling what secrets it has, or which of its files it will call once it is mended.
 		stored.Text = nil
-		stored.sealed, err = s.Seal(encode(nil, v.codeTexts))
+		stored.sealed, err = s.Seal(encode(v.codeTexts))
 		return stored, summary, err
 	}
 	bundle := flow.Link(doc, flow.Files)
@@ -105,7 +105,7 @@ func (s *Store) prepare(v *Version) (stored *Version, summary Flow, err error) {
 	} else {
 		stored.Text = doc.YAML(secrets)
 	}
-	stored.sealed, err = s.Seal(encode(nil, v.codeTexts))
+	stored.sealed, err = s.Seal(encode(v.codeTexts))
 	return stored, summary, err
 }
 

@@ -49,8 +49,9 @@ type tx struct {
 	bolt    *bbolt.Tx
 	buckets [tableCount]*bbolt.Bucket
 	// arena holds the values put, which bbolt refers to until the commit.
-	arena []byte
-	dirty bool
+	arena   []byte
+	encoder value.Encoder
+	dirty   bool
 
 	heads  map[string]*head
 	living map[uint64]bool
@@ -167,8 +168,8 @@ func (t *tx) removeAll(in table, prefix key) {
 // coded is a value that lists its fields.
 type coded interface{ code(c value.Coder) }
 
-func encode(to []byte, code func(value.Coder)) []byte {
-	encoder := value.Encoder{Bytes: to}
+func encode(code func(value.Coder)) []byte {
+	var encoder value.Encoder
 	code(value.Coder{Encoder: &encoder})
 	return encoder.Bytes
 }
@@ -190,7 +191,9 @@ func (t *tx) load(in table, k key, v coded) bool {
 
 func (t *tx) save(in table, k key, v coded) {
 	start := len(t.arena)
-	t.arena = encode(t.arena, v.code)
+	t.encoder = value.Encoder{Bytes: t.arena}
+	v.code(value.Coder{Encoder: &t.encoder})
+	t.arena = t.encoder.Bytes
 	t.putSince(in, k, start)
 }
 
