@@ -162,8 +162,13 @@ func (a *Analysis) Notes(place *Place) *Notes {
 	return a.steps[nil]
 }
 
-// NotesOf returns the notes of one of the flow's own steps, or nil.
-func (a *Analysis) NotesOf(step *flow.Step) *Notes { return a.steps[step] }
+// NotesFor returns the notes of a step of the Outline. For a step of a subflow they are those of the step that calls it.
+func (a *Analysis) NotesFor(def *flow.Def) *Notes {
+	for a.steps[a.Steps[def.ID]] == nil {
+		def = def.Arm.Owner
+	}
+	return a.steps[a.Steps[def.ID]]
+}
 
 // Alone parses one step without the steps inside it, which takes no longer in a large flow than in a small one.
 // It returns the step, or nil if it is none, and a masker that knows the secrets written in it besides those known.

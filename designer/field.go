@@ -140,7 +140,7 @@ func write(n *source.Node, fields []flow.Field, keys []string, v *source.Node) *
 		if v = write(inner, field.Fields, keys[1:], v); v == inner {
 			return n
 		}
-		if (short || inner == nil && !field.Required) && v.Len() == 1 && v.Get(field.Short) != nil {
+		if (short || inner == nil && field.Key == "retry") && v.Len() == 1 && v.Get(field.Short) != nil {
 			v = v.Get(field.Short)
 		} else if v.Len() == 0 && !field.Required {
 			v = nil
@@ -234,9 +234,6 @@ func (f Field) Parse(text string, old *source.Node) *source.Node {
 	case source.NewScalar(line).Kind() == source.Null:
 	case f.Type != flow.TypeText && f.Type != flow.TypeTemplate && f.Type != flow.TypeScript:
 		return source.NewScalar(line)
-	}
-	if f.Type == flow.TypeTemplate {
-		return source.NewString(strings.Trim(text, "\n"))
 	}
 	return source.NewString(line)
 }

@@ -27,7 +27,7 @@ func placeholder(function, argument string) (value.Value, error) {
 
 // Preview is what a text gives in a [Scope].
 type Preview struct {
-	// Value is masked. Constant means that it depends on no key.
+	// Value comes from the masked context, so it tells nothing of a secret. Constant means that it depends on no key.
 	Value    value.Value
 	Constant bool
 	// Unknown names a key that the text reads and the sample has no value for.
@@ -38,7 +38,7 @@ type Preview struct {
 // Preview evaluates the text of a field, or of one of its rows. Earlier are the rows above it in a set step, whose
 // writes it sees. It returns nil where there is nothing to evaluate.
 func (s *Scope) Preview(field Field, text string, earlier []Row) *Preview {
-	return s.preview(field, text, s.after(field, earlier))
+	return preview(field, text, s.after(field, earlier))
 }
 
 // after returns the context with the writes of some rows of a set step.
@@ -46,7 +46,7 @@ func (s *Scope) after(field Field, earlier []Row) *value.Object {
 	context := value.NewDraft(s.Context, len(earlier))
 	for _, row := range earlier {
 		keys, _ := field.cutRow(row.Text)
-		if p := s.preview(field, row.Text, context.Freeze()); p != nil && p.Err == nil && p.Unknown == "" && keys != nil {
+		if p := preview(field, row.Text, context.Freeze()); p != nil && p.Err == nil && p.Unknown == "" && keys != nil {
 			if path, err := value.ParsePath(keys[0]); err == nil {
 				_ = context.Write(value.Write{Path: path, Value: p.Value}, nil) // A write that fails is one key less to preview.
 			}
@@ -55,7 +55,7 @@ func (s *Scope) after(field Field, earlier []Row) *value.Object {
 	return context.Freeze()
 }
 
-func (s *Scope) preview(field Field, text string, context *value.Object) *Preview {
+func preview(field Field, text string, context *value.Object) *Preview {
 	if field.Keyed() {
 		_, text = field.cutRow(text)
 	}
@@ -79,14 +79,17 @@ func (s *Scope) preview(field Field, text string, context *value.Object) *Previe
 	if err != nil {
 		return &Preview{Err: plain(err)}
 	}
+	if key := unknown(template, context); key != "" {
+		return &Preview{Unknown: key}
+	}
 	v, err := template.Eval(expr.Over(placeholder, context))
 	if err != nil {
-		return &Preview{Unknown: unknown(template, context), Err: plain(err)}
+		return &Preview{Err: plain(err)}
 	}
 	if _, ok := v.(bool); !ok && field.Type == flow.TypeCondition {
 		return &Preview{Err: errors.New("a condition must be true or false, and this is of type " + value.TypeName(v))}
 	}
-	return &Preview{Value: s.masker.Value(v), Constant: unknown(template, value.Empty) == ""}
+	return &Preview{Value: v, Constant: unknown(template, value.Empty) == ""}
 }
 
 func plain(err error) error {

@@ -31,13 +31,12 @@ type Scope struct {
 	Context *value.Object
 
 	// paths are the deeper paths that the flow writes, and what the outputs of its steps hold, sorted.
-	paths  []value.Path
-	masker *value.Masker
+	paths []value.Path
 }
 
 // Scope returns what a field of a step can read; see [flow.Analysis.Keys] for both.
 func (a *Analysis) Scope(step *flow.Step, field string, sample *Sample) *Scope {
-	scope := &Scope{masker: a.Masker}
+	scope := &Scope{}
 	scope.Keys, scope.Open = a.Facts.Keys(step, field)
 	paths := map[value.Path]bool{}
 	add := func(path value.Path, members ...string) {

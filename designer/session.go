@@ -45,6 +45,9 @@ func (s Snapshot) print() []byte {
 	return s.format.Print(s.Root)
 }
 
+// Related reports whether two snapshots come from one text by edits to its tree.
+func (s Snapshot) Related(other Snapshot) bool { return s.format == other.format }
+
 // With returns the snapshot with an edited tree. Shared names the anchors whose other uses changed too.
 func (s Snapshot) With(root *source.Node) (edited Snapshot, shared []string) {
 	s.Root, shared = source.Settle(root)

@@ -29,15 +29,21 @@ func scan(text string, guide *yaml.Node, f *Format) (root *Node, ok bool) {
 		return NewMap(), true
 	}
 	s := &scanner{text: text, format: f, anchored: map[*yaml.Node]*Node{}, offsets: map[Kind]map[string]int{Map: {}, List: {}}}
+	marker := 0
 	for s.trivia(); s.peek() == '%'; s.trivia() {
 		s.restOfLine()
 	}
 	if rest := s.text[s.at:]; strings.HasPrefix(rest, "---") && len(rest) > 3 && isSpace(rest[3]) {
 		s.at += 3
+		marker = s.at + len(s.line())
 		s.trivia()
 	}
 	if isBlock(guide) {
-		s.at = s.lineStart()
+		// Comments above a mapping are about the whole text, and those just above a list about its first item.
+		if s.at = s.lineStart(); guide.Kind == yaml.SequenceNode {
+			_, lead := splitLead(text[marker:max(s.at, marker)])
+			s.at -= len(lead)
+		}
 		f.head = text[:s.at]
 		root = s.begin(guide, "", false)
 		f.margin = s.block(guide, root)

@@ -98,9 +98,17 @@ func (s *screen) describe(place *designer.Place, width int) []kit.Line {
 // maskKey returns the key that decides whether a field's whole value is a secret.
 func maskKey(place *designer.Place, field designer.Field) string {
 	if field.Key == "default" {
-		return place.Name
+		return defaultKey(place)
 	}
 	return ""
+}
+
+// defaultKey is maskKey for the default of an input, which its name or its declaration can make secret.
+func defaultKey(input *designer.Place) string {
+	if input.Node.Get("secret").Value() == true {
+		return "secret"
+	}
+	return input.Name
 }
 
 func fieldLines(field designer.Field, v *source.Node) []kit.Line {

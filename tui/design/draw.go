@@ -20,6 +20,11 @@ func (s *screen) Draw(c kit.Canvas) {
 		s.drawFault(c)
 		return
 	}
+	if !s.session.Related(s.analysis.Snapshot) {
+		// Until another text has been checked, its secrets are not known.
+		c.Centre(kit.Styled(theme.Dim, "Checking…"))
+		return
+	}
 	place, left := s.selected(), kit.Pane{Title: kit.Plain("Flow")}
 	if s.rows.marked = (designer.Span{}); s.anchor != nil {
 		s.rows.marked = s.span()
@@ -73,25 +78,22 @@ func (s *screen) status() kit.Line {
 func (s *screen) toggleDiagram() { s.drawing, s.split.Right = !s.drawing, false }
 
 func (s *screen) drawDiagram(c kit.Canvas, place *designer.Place) {
-	if s.analysis.Outline == nil {
-		return
-	}
-	s.diagram.SetOutline(s.analysis.Outline)
-	notes, shown := s.analysis.Notes(place), s.diagram.Selected()
-	// The diagram also shows the steps of subflows, for which the tree has the step that calls them.
-	for shown != nil && s.analysis.NotesOf(s.analysis.Steps[shown.ID]) == nil {
-		shown = shown.Arm.Owner
-	}
-	if notes != nil && notes.Def != shown {
+	s.drawn = s.analysis
+	s.diagram.SetOutline(s.drawn.Outline)
+	if notes := s.drawn.Notes(place); notes != nil && notes != s.drawn.NotesFor(s.diagram.Selected()) {
 		s.diagram.Select(notes.Def)
 	}
 	s.diagram.Draw(c, !s.split.Right)
 }
 
-func (s *screen) followDiagram() { s.selectDef(s.diagram.Selected()) }
+func (s *screen) followDiagram() {
+	if s.drawn != nil {
+		s.tree.Select(s.drawn.NotesFor(s.diagram.Selected()).Place.Rows()...)
+	}
+}
 
 func (s *screen) boxState(def *flow.Def) diagram.State {
-	if notes := s.analysis.NotesOf(s.analysis.Steps[def.ID]); notes != nil && len(notes.Problems) > 0 {
+	if notes := s.drawn.NotesFor(def); notes.Def == def && len(notes.Problems) > 0 {
 		return diagram.State{Mark: problemMark(notes.Problems...)}
 	}
 	return diagram.State{}

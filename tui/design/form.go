@@ -32,7 +32,7 @@ type form struct {
 }
 
 // form opens a form on the place that an edit selects. Verb begins the label for undo.
-func (s *screen) form(verb string, base designer.Edit, isNew bool) {
+func (s *screen) form(verb string, base designer.Edit, isNew bool) *form {
 	f := &form{screen: s, verb: verb, place: designer.Find(base.Root, base.Rows), isNew: isNew}
 	f.dialog = &kit.Form{
 		Title: f.heading(), Submit: f.submit, Changed: f.typed, Cancel: f.cancel,
@@ -47,6 +47,7 @@ func (s *screen) form(verb string, base designer.Edit, isNew bool) {
 		f.dialog.Focus(f.inputs[main].lines[0])
 	}
 	f.recheck()
+	return f
 }
 
 func (f *form) heading() string {

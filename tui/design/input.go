@@ -225,7 +225,7 @@ func (in *input) preview(i int) []kit.Line {
 		own = append(own, append(kit.Styled(theme.Warn, "! This is plain text. "), kit.Hint("ctrl+t", "puts it in ${{ }}, to compute it")...))
 	case result == nil, result.Err != nil && len(own) > 0:
 	case result.Unknown != "":
-		own = append(own, kit.Styled(theme.Dim, "= ?  "+result.Unknown+" has no value in "+in.form.sampleName()))
+		own = append(own, kit.Styled(theme.Dim, "= ?  "+result.Unknown+" has no value in "+sampleName(in.form.sample)))
 	case result.Err != nil:
 		own = append(own, kit.Styled(theme.Warn, "! "+result.Err.Error()))
 	default:
@@ -241,5 +241,5 @@ func (in *input) origin(result *designer.Preview) string {
 	if result.Constant {
 		return ""
 	}
-	return ", from " + in.form.sampleName()
+	return ", from " + sampleName(in.form.sample)
 }

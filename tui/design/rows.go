@@ -116,7 +116,7 @@ func (r *rows) Row(key rowKey) kit.Row {
 		row.Text = kit.Line{theme.Dim.Of("› "), theme.Info.Of(place.Name)}
 		row.Detail = kit.Styled(theme.Dim, cmp.Or(place.Node.Get("type").Text(), place.Node.Text(), "any"))
 		if fallback := place.Node.Get("default"); fallback != nil {
-			row.Detail = append(row.Detail, theme.Dim.Of(" = "+designer.ValueText(designer.Masked(r.masker(place), place.Name, fallback))))
+			row.Detail = append(row.Detail, theme.Dim.Of(" = "+designer.ValueText(designer.Masked(r.masker(place), defaultKey(place), fallback))))
 		}
 	case designer.InputGap:
 		row.Text = kit.Styled(theme.Dim|theme.Italic, "+ input")

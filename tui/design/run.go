@@ -32,13 +32,13 @@ func (s *screen) lastRun() *designer.Sample {
 	return &designer.Sample{}
 }
 
-func (s *screen) sampleName() string {
+func sampleName(sample *designer.Sample) string {
 	switch {
-	case s.sample.Run != nil && s.sample.Run.Run > 0:
-		return "run " + strconv.FormatInt(s.sample.Run.Run, 10)
-	case s.sample.Run != nil:
+	case sample.Run != nil && sample.Run.Run > 0:
+		return "run " + strconv.FormatInt(sample.Run.Run, 10)
+	case sample.Run != nil:
 		return "the last run"
-	case s.sample.Input != nil:
+	case sample.Input != nil:
 		return "the sample input"
 	}
 	return "the inputs' defaults"
@@ -86,8 +86,9 @@ func (s *screen) export() {
 // trial is a step that is ready to be tried alone.
 type trial struct {
 	*designer.Trial
-	name    string
-	program *engine.Program
+	// from says where its context comes from.
+	name, from string
+	program    *engine.Program
 	// secrets are those of the context, which the step's own run cannot know.
 	secrets *value.Masker
 }
@@ -104,7 +105,7 @@ func (s *screen) tryStep() {
 				s.run(t)
 				return
 			}
-			text := "This really runs " + strings.Join(t.Effects[:min(len(t.Effects), 8)], ", ") + ", on the context from " + s.sampleName() + ". It is not undone afterwards."
+			text := "This really runs " + strings.Join(t.Effects[:min(len(t.Effects), 8)], ", ") + ", on " + t.from + ". It is not undone afterwards."
 			s.app.Confirm("Try "+t.name+"?", text, "Run it", func() { s.run(t) })
 		})
 	})
@@ -119,7 +120,11 @@ func (s *screen) prepare(a *designer.Analysis, notes *designer.Notes, sample *de
 		}
 		sample = &designer.Sample{Run: run, Input: sample.Input}
 		t.secrets.Add(value.Strings(secrets.Secrets()))
+	} else {
+		// A run that was not recorded is at hand only with its secrets masked, and a step must not get those.
+		sample = &designer.Sample{Input: sample.Input}
 	}
+	t.from = "the context from " + sampleName(sample)
 	if t.Trial, err = a.Trial(notes, sample, s.checker); err != nil {
 		return nil, err
 	}
@@ -157,7 +162,7 @@ func (s *screen) run(t *trial) {
 		if s.app.Dismiss(dialog); err != nil {
 			s.app.Fail("The step could not be tried", err)
 		} else {
-			s.app.Message(t.name+", on the context from "+s.sampleName(), lines)
+			s.app.Message(t.name+", on "+t.from, lines)
 		}
 	})
 }

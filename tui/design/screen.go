@@ -52,7 +52,9 @@ type screen struct {
 	rows    *rows
 	tree    *kit.Tree[rowKey]
 	diagram *diagram.Diagram
-	detail  detail
+	// drawn is the analysis whose outline the diagram has.
+	drawn  *designer.Analysis
+	detail detail
 	// anchor is the other end of a selection of several steps, or nil.
 	anchor            []int
 	drawing, revealed bool
@@ -104,15 +106,8 @@ func (s *screen) selectStep(path string) {
 		return
 	}
 	if pattern, err := s.analysis.Outline.Pattern(path); err == nil {
-		s.selectDef(pattern.Def)
+		s.tree.Select(s.analysis.NotesFor(pattern.Def).Place.Rows()...)
 	}
-}
-
-func (s *screen) selectDef(def *flow.Def) {
-	for s.analysis.NotesOf(s.analysis.Steps[def.ID]) == nil {
-		def = def.Arm.Owner
-	}
-	s.tree.Select(s.analysis.NotesOf(s.analysis.Steps[def.ID]).Place.Rows()...)
 }
 
 func (s *screen) Start() {
@@ -216,4 +211,7 @@ func (s *screen) travel(verb string, move func() (string, []int)) {
 	label, rows := move()
 	s.changed(rows)
 	s.app.Toast(verb + label)
+	if !s.session.Related(s.analysis.Snapshot) {
+		s.current(func(*designer.Analysis) {})
+	}
 }

@@ -1,0 +1,176 @@
+package design_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+const three = `# The top.
+steps:
+  # About one.
+  - name: one
+    set:
+      total: 5   # five
+
+  - name: 计算
+    log: 'total is ${{ total }}'
+
+  - name: three
+    log: done
+`
+
+func TestEditingAFieldChangesOnlyItsLine(t *testing.T) {
+	text := "\ufeff" + strings.ReplaceAll(three, "\n", "\r\n")
+	d, term := openFile(t, text)
+	term.Type("\r0\r")
+	d.expectSaved(term, strings.Replace(text, "total: 5 ", "total: 50 ", 1))
+	term.Press("u")
+	d.expectSaved(term, text)
+}
+
+func TestRestructuringWithKeys(t *testing.T) {
+	d, term := openFile(t, three)
+	term.Type("jVjwif\rbig\ttotal > 1\r")
+	term.Wait("◇ big", "then")
+	term.Type("jjjJkkkkk>")
+	term.Type("Rtotal\rsum\r")
+	term.Wait("Renamed total to sum in 3 places")
+	d.expectSaved(term, `# The top.
+steps:
+  - name: big
+    if: sum > 1
+    then:
+      # About one.
+      - name: one
+        set:
+          sum: 5   # five
+      - name: 计算
+        log: 'total is ${{ sum }}'
+    else:
+      - name: three
+        log: done
+`)
+	term.Type("uuuu")
+	d.expectSaved(term, three)
+}
+
+func TestExtractOpenAndPasteBetweenFlows(t *testing.T) {
+	d, term := openFile(t, three)
+	term.Type("yjXtell\r")
+	term.Wait("Saved ./tell.yaml")
+	term.Type("opp")
+	term.Wait("tell.yaml ● modified", "one-2")
+	term.Press("esc", "s")
+	term.Wait("flow.yaml ● modified", "▣ tell")
+	if got := d.read("tell.yaml"); strings.Count(got, "# About one.") != 2 || !strings.Contains(got, "计算") {
+		t.Errorf("the subflow has\n%s", got)
+	}
+	term.Type("jXtell\r")
+	term.Wait("already exists")
+}
+
+func TestPaletteOffersTasksAndStoredFlows(t *testing.T) {
+	d := newDesk(t)
+	d.store("notify", "description: Tell the team.\nsteps: []\n")
+	term := d.open("flow.yaml")
+	term.Type("ascore")
+	term.Wait("Score a customer.")
+	term.Type("\r\ranotify")
+	term.Wait("Tell the team.")
+	term.Type("\r\r")
+	term.Paste("- {log: pasted}\n- sleep: 1s\n")
+	d.expectSaved(term, "steps:\n  - task: score\n  - subflow: notify\n  - {log: pasted}\n  - sleep: 1s\n")
+}
+
+func TestProblemsAreFoundAndAnUnfinishedFlowIsSaved(t *testing.T) {
+	_, term := openFile(t, "inputs: {}\n"+three)
+	term.Type("dG")
+	term.Wait("1 error")
+	term.Press("]")
+	term.Wait("计算 · log", `"total"`)
+	term.Press("ctrl+s")
+	term.Wait("it cannot run yet")
+	term.Press("r")
+	term.Wait("The flow cannot run with 1 error")
+}
+
+func TestSecretsAreMaskedUntilRevealed(t *testing.T) {
+	const text = "steps:\n  - name: dump\n    run: login hunter2-hunter2\n    env:\n      DB_PASSWORD: hunter2-hunter2\n      DB_USER: app\n"
+	d, term := openFile(t, text)
+	term.Wait("login ***", "DB_PASSWORD = ***")
+	term.Type("yv\r\t\ts\r")
+	term.Wait("DB_USER = apps")
+	term.Type("\r!")
+	term.Press("ctrl+s")
+	term.Wait("stands for a secret")
+	if strings.Contains(term.Output()+term.Clipboard(), "hunter2") {
+		t.Error("the secret was shown")
+	}
+	term.Press("esc", "y", "*")
+	term.Wait("secrets shown", "login hunter2-hunter2")
+	d.expectSaved(term, strings.Replace(text, "app", "apps", 1))
+}
+
+func TestTryingAStepOnTheLastRun(t *testing.T) {
+	d := newDesk(t)
+	d.write("flow.yaml", "steps:\n  - set: {copy: '${{ password }}', double: '${{ n * 2 }}'}\n  - name: touch\n    run: echo ${{ double }} ${{ copy }} | tee -a trail\n")
+	d.run("flow.yaml", map[string]any{"n": 21, "password": "hunter2-hunter2"})
+	term := d.open("flow.yaml")
+	term.Press("t")
+	term.Wait("on the context from run 1", "+ double  42")
+	term.Press("esc", "j", "enter")
+	term.Wait(`= "echo 42 ***`, "from run 1")
+	term.Press("esc", "t")
+	term.Wait("This really runs touch")
+	if d.read("trail") != "42 hunter2-hunter2\n" {
+		t.Error("the step ran before the answer")
+	}
+	term.Press("y")
+	term.Wait("Log", "42 ***")
+	if d.read("trail") != strings.Repeat("42 hunter2-hunter2\n", 2) || strings.Contains(term.Output(), "hunter2") {
+		t.Errorf("the step must get the secret, and the screen must not; the trail is %q", d.read("trail"))
+	}
+}
+
+func TestExternalEditor(t *testing.T) {
+	d := newDesk(t)
+	d.write("flow.yaml", three)
+	d.write("editor", "#!/bin/sh\nsed 's/total: 5 /total: 6 /; s/done/over/' \"$1\" > \"$1.new\" && mv \"$1.new\" \"$1\"\n")
+	term := d.open("flow.yaml", "EDITOR="+filepath.Join(d.dir, "editor"), "TMPDIR="+d.dir)
+	term.Press("e")
+	term.Wait("total = 6", "done")
+	term.Press("E")
+	term.Wait("over")
+	d.expectSaved(term, strings.NewReplacer(": 5 ", ": 6 ", "done", "over").Replace(three))
+	if left, _ := filepath.Glob(filepath.Join(d.dir, "ruflo-edit-*")); left != nil {
+		t.Errorf("left behind: %v", left)
+	}
+}
+
+func TestMouseAndDiagram(t *testing.T) {
+	_, term := openFile(t, "steps:\n  - {name: block, if: ok, then: {name: inner, log: x}}\n  - {name: last, log: y}\n")
+	term.ClickOn("last")
+	term.Wait("last · log")
+	term.ClickOn("◇")
+	term.Wait("block [+2]")
+	term.Type("vj")
+	term.Wait("Diagram", "inner · log")
+	term.Type("dv")
+	term.Wait("then (empty)")
+}
+
+func TestEveryScreenSurvivesAnySize(t *testing.T) {
+	for _, keys := range []string{"", "v", "a", "\r", "H", "t", "dq"} {
+		t.Run(keys, func(t *testing.T) {
+			d, term := openFile(t, three)
+			term.Type(keys)
+			term.Squeeze(nil)
+			term.Signal(os.Interrupt)
+			if code := term.WaitExit(); code != 0 || d.read("flow.yaml") != three {
+				t.Errorf("exit %d:\n%s", code, term.Screen())
+			}
+		})
+	}
+}
