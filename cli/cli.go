@@ -62,6 +62,7 @@ PATH names a step: charge, reserve[2], pay/charge.`,
 		a.newCommand(),
 		a.editCommand(),
 		a.checkCommand(),
+		a.testCommand(),
 		a.flowsCommand(),
 		a.exportCommand(),
 	)
@@ -75,6 +76,7 @@ PATH names a step: charge, reserve[2], pay/charge.`,
 	console.Group(root, "Answers", append([]*cobra.Command{a.inboxCommand()}, drive.AnswerCommands(a.answer)...)...)
 	console.Group(root, "Tools",
 		a.storeCommand(),
+		a.dapCommand(),
 		schemaCommand(),
 	)
 	a.complete(root)

@@ -188,6 +188,9 @@ func (e *Engine) Check(doc *flow.Doc) (*flow.Bundle, flow.Problems) {
 	return bundle, bundle.Check(names)
 }
 
+// Loader returns what finds subflows.
+func (e *Engine) Loader() flow.Loader { return e.loader }
+
 // Now returns the time on the engine's clock.
 func (e *Engine) Now() time.Time {
 	if e.clock != nil {

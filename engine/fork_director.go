@@ -145,7 +145,7 @@ func (d *director) held(r *runner, hold machine.Hold) *machine.Directive {
 		recorded, d.ahead[hold.Path] = queue[0], queue[1:]
 	}
 	for _, edit := range recorded.edits {
-		r.give(&machine.Input{Type: machine.Edit, ID: hold.ID, Result: machine.Result{Writes: d.writesOf(edit)}})
+		r.give(&machine.Input{Type: machine.Edit, ID: hold.ID, Result: machine.Result{Writes: d.parent.Writes(edit)}})
 	}
 	step := recorded.step
 	if d.current[hold.Path] = step; d.point == 0 && d.pattern.Matches(hold.Def, hold.View.Indexes()) {

@@ -171,30 +171,5 @@ func (d *director) missed(r *runner) error {
 }
 
 func (d *director) resultOf(step *trace.Step) machine.Result {
-	result := machine.Result{Output: step.Detail().Output, Error: step.Detail().Error}
-	if step.Def.Kind == flow.Task {
-		result.Writes = slices.DeleteFunc(d.writesOf(step), func(write value.Write) bool {
-			return step.Def.Into != "" && value.Path(step.Def.Into).Contains(write.Path)
-		})
-	}
-	return result
-}
-
-// writesOf returns writes that do what a step's changes did. A list that changed is written whole.
-func (d *director) writesOf(step *trace.Step) []value.Write {
-	var writes []value.Write
-	for _, change := range step.Changes {
-		write := value.Write{Value: change.New, Unset: change.Op == value.Remove}
-		for rest := change.Path; rest != ""; {
-			var segment value.Segment
-			if segment, rest = rest.Cut(); segment.Index >= 0 {
-				write.Value, _ = write.Path.Lookup(d.parent.After(step))
-				write.Unset = false
-				break
-			}
-			write.Path = write.Path.Join(segment)
-		}
-		writes = append(writes, write)
-	}
-	return writes
+	return machine.Result{Output: step.Detail().Output, Error: step.Detail().Error, Writes: d.parent.Writes(step)}
 }

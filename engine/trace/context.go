@@ -109,6 +109,28 @@ func (t *Trace) Diff(step *Step) []value.Change {
 	return value.Diff(t.Before(step), t.After(step))
 }
 
+// Writes returns writes that do what a step did to the context, apart from storing its output. A list that changed
+// is written whole.
+func (t *Trace) Writes(step *Step) []value.Write {
+	var writes []value.Write
+	for _, change := range step.Changes {
+		write := value.Write{Value: change.New, Unset: change.Op == value.Remove}
+		for rest := change.Path; rest != ""; {
+			var segment value.Segment
+			if segment, rest = rest.Cut(); segment.Index >= 0 {
+				write.Value, _ = write.Path.Lookup(t.After(step))
+				write.Unset = false
+				break
+			}
+			write.Path = write.Path.Join(segment)
+		}
+		if into := value.Path(step.Def.Into); step.Role != Plain || into == "" || !into.Contains(write.Path) {
+			writes = append(writes, write)
+		}
+	}
+	return writes
+}
+
 // Writers returns the steps that changed the context that a step works on, in order. For a Private node they are
 // only those inside it.
 func (t *Trace) Writers(step *Step) []*Step {

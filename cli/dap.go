@@ -1,0 +1,28 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ruflo-go/ruflo/cli/console"
+	"github.com/ruflo-go/ruflo/debugger/dap"
+)
+
+func (a *app) dapCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "dap", Short: "Speak the Debug Adapter Protocol on stdin and stdout, for an editor",
+		Long:    "An editor starts this, and launches a flow with the attributes program, input and stopOnEntry.",
+		Example: "  ruflo dap\n  ruflo dap --namespace staging",
+		RunE: func(*cobra.Command, []string) error {
+			if console.IsTerminal(os.Stdin) {
+				return fmt.Errorf("dap is for an editor to start; in a terminal, use '%s'", a.command("debug", "FLOW"))
+			}
+			if err := a.open(); err != nil {
+				return err
+			}
+			return dap.Serve(a.engine, os.Stdin, os.Stdout)
+		},
+	}
+}

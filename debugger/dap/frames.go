@@ -1,0 +1,128 @@
+package dap
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+
+	protocol "github.com/google/go-dap"
+
+	"github.com/ruflo-go/ruflo/debugger"
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// mainThread is the run's own line of steps. A branch's thread is that plus the branch's ID.
+const mainThread = 1
+
+func (a *adapter) branches() (branches []debugger.Branch, at debugger.Place) {
+	if a.session != nil {
+		a.session.Read(func(v *debugger.View) { branches, at = v.Branches(), v.At })
+	}
+	if len(branches) == 0 {
+		branches = []debugger.Branch{{At: at}}
+	}
+	return branches, at
+}
+
+func (a *adapter) threads() protocol.ThreadsResponseBody {
+	var body protocol.ThreadsResponseBody
+	branches, _ := a.branches()
+	for _, branch := range branches {
+		body.Threads = append(body.Threads, protocol.Thread{Id: mainThread + int(branch.ID), Name: cmp.Or(branch.Name, "flow")})
+	}
+	return body
+}
+
+func (a *adapter) currentThread() int {
+	branches, at := a.branches()
+	for _, branch := range branches {
+		if branch.At == at {
+			return mainThread + int(branch.ID)
+		}
+	}
+	return mainThread + int(branches[0].ID)
+}
+
+// placeOf returns where a thread is. One that has ended is taken to mean the current one.
+func (a *adapter) placeOf(thread int) (place debugger.Place, current bool) {
+	branches, at := a.branches()
+	for _, branch := range branches {
+		if mainThread+int(branch.ID) == thread {
+			return branch.At, branch.At == at
+		}
+	}
+	return at, true
+}
+
+func (a *adapter) stackTrace(arguments protocol.StackTraceArguments) protocol.StackTraceResponseBody {
+	innermost, _ := a.placeOf(arguments.ThreadId)
+	var places []debugger.Place
+	a.session.Read(func(v *debugger.View) { places = v.Frames(innermost) })
+	body := protocol.StackTraceResponseBody{StackFrames: []protocol.StackFrame{}, TotalFrames: len(places)}
+	for _, place := range window(places, arguments.StartFrame, arguments.Levels) {
+		a.frames = append(a.frames, place)
+		body.StackFrames = append(body.StackFrames, protocol.StackFrame{
+			Id: len(a.frames), Name: value.PrintableLine(cmp.Or(place.Path, place.Def.Name)), Source: sourceOf(place.Def),
+			Line: max(place.Def.Line, 1) - 1 + a.lineBase, Column: a.columnBase,
+		})
+	}
+	return body
+}
+
+// window returns count items from start on, or with a count of 0 all of them.
+func window[T any](items []T, start, count int) []T {
+	items = items[min(max(start, 0), len(items)):]
+	if count > 0 {
+		items = items[:min(count, len(items))]
+	}
+	return items
+}
+
+// storedSource is the reference by which an editor asks for the text of a flow that is not a file.
+const storedSource = 1
+
+func sourceOf(def *flow.Def) *protocol.Source {
+	if _, err := os.Stat(def.File); err == nil {
+		path, _ := filepath.Abs(def.File)
+		return &protocol.Source{Name: filepath.Base(path), Path: path}
+	}
+	root := def
+	for root.Arm != nil {
+		root = root.Arm.Owner
+	}
+	if def.File != root.File {
+		return nil
+	}
+	return &protocol.Source{Name: def.File, SourceReference: storedSource}
+}
+
+func (a *adapter) source() (any, error) {
+	doc, err := a.session.Doc()
+	if err != nil {
+		return nil, err
+	}
+	return protocol.SourceResponseBody{Content: flow.Link(doc, a.engine.Loader()).Secrets().Text(string(doc.Text)), MimeType: "text/yaml"}, nil
+}
+
+// frame returns the place that a frame's ID stands for; 0 is the current one.
+func (a *adapter) frame(id int) (debugger.Place, error) {
+	if id == 0 {
+		return a.session.State().At, nil
+	}
+	if id < 0 || id > len(a.frames) {
+		return debugger.Place{}, errors.New("the run has moved on from that frame")
+	}
+	return a.frames[id-1], nil
+}
+
+func (a *adapter) exceptionInfo() (any, error) {
+	var failure *trace.Error
+	a.session.Read(func(v *debugger.View) { failure = v.LastError(v.At) })
+	if failure == nil {
+		return nil, errors.New("nothing has failed here")
+	}
+	return protocol.ExceptionInfoResponseBody{ExceptionId: string(failure.Kind), Description: value.Printable(failure.Error()), BreakMode: "always"}, nil
+}

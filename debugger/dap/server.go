@@ -1,0 +1,206 @@
+// Package dap owns the Debug Adapter Protocol: it is a thin client of a debugger session, for editors.
+// Branches are threads, the blocks around a step are frames, and stepping back goes through the run's history.
+package dap
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	protocol "github.com/google/go-dap"
+
+	"github.com/ruflo-go/ruflo/debugger"
+	"github.com/ruflo-go/ruflo/engine"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// adapter serves one editor. Its mutex is held while a request is answered or a stop is reported.
+type adapter struct {
+	engine *engine.Engine
+	ctx    context.Context
+
+	sending sync.Mutex
+	out     io.Writer
+	sent    int
+
+	mutex   sync.Mutex
+	session *debugger.Session
+	launch  launchArguments
+	// lineBase and columnBase are what the editor calls the first line and column.
+	lineBase, columnBase int
+	configured           bool
+	breakpoints          breakpoints
+	// frames and containers are what the editor's references mean, until the next move.
+	frames     []debugger.Place
+	containers []container
+	// afterwards runs once the response is out, for what the protocol wants to follow it.
+	afterwards func()
+}
+
+// Serve answers an editor until it disconnects or its input ends. The run is then left as [debugger.Session.Close]
+// leaves it.
+func Serve(e *engine.Engine, in io.Reader, out io.Writer) error {
+	ctx, cancel := context.WithCancel(context.Background())
+	a := &adapter{engine: e, ctx: ctx, out: out, lineBase: 1, columnBase: 1}
+	defer func() {
+		cancel()
+		if a.session != nil {
+			_ = a.session.Close() // The editor has gone, so there is nobody to tell.
+		}
+	}()
+	reader := bufio.NewReader(in)
+	for {
+		content, err := protocol.ReadBaseMessage(reader)
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("the editor sent something that is not the Debug Adapter Protocol: %w", err)
+		}
+		if a.answer(content) == "disconnect" {
+			return nil
+		}
+	}
+}
+
+// response and event carry any of the library's bodies.
+type response struct {
+	protocol.Response
+	Body any `json:"body,omitempty"`
+}
+
+type event struct {
+	protocol.Event
+	Body any `json:"body,omitempty"`
+}
+
+// answer handles one request, and returns its command.
+func (a *adapter) answer(content []byte) string {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	var request protocol.Request
+	if json.Unmarshal(content, &request) != nil || request.Type != "request" {
+		return ""
+	}
+	message, err := protocol.DecodeProtocolMessage(content)
+	reply := &response{Response: protocol.Response{RequestSeq: request.Seq, Command: request.Command}}
+	if err == nil {
+		reply.Body, err = a.handle(message)
+	}
+	if reply.Success = err == nil; err != nil {
+		reply.Message = value.Printable(err.Error())
+		reply.Body = protocol.ErrorResponseBody{Error: &protocol.ErrorMessage{
+			Id: 1, Format: "{cause}", Variables: map[string]string{"cause": reply.Message}, ShowUser: request.Command == "launch",
+		}}
+	}
+	a.send("response", &reply.ProtocolMessage, reply)
+	if afterwards := a.afterwards; afterwards != nil {
+		a.afterwards = nil
+		afterwards()
+	}
+	return request.Command
+}
+
+func (a *adapter) send(kind string, header *protocol.ProtocolMessage, message protocol.Message) {
+	a.sending.Lock()
+	defer a.sending.Unlock()
+	a.sent++
+	header.Type, header.Seq = kind, a.sent
+	_ = protocol.WriteProtocolMessage(a.out, message) // If the editor has gone, reading says so.
+}
+
+func (a *adapter) emit(name string, body any) {
+	message := &event{Event: protocol.Event{Event: name}, Body: body}
+	a.send("event", &message.ProtocolMessage, message)
+}
+
+func (a *adapter) print(category, format string, args ...any) {
+	a.emit("output", protocol.OutputEventBody{Category: category, Output: value.Printable(fmt.Sprintf(format, args...))})
+}
+
+// handle returns the body of the response to a request.
+func (a *adapter) handle(message protocol.Message) (any, error) {
+	switch request := message.(type) {
+	case *protocol.InitializeRequest:
+		return a.initialize(request.Arguments), nil
+	case *protocol.LaunchRequest:
+		return nil, a.start(request.Arguments)
+	case *protocol.SetBreakpointsRequest:
+		return a.setBreakpoints(request.Arguments), nil
+	case *protocol.SetExceptionBreakpointsRequest:
+		a.breakpoints.filters = request.Arguments.Filters
+		a.applyBreakpoints()
+		return nil, nil
+	case *protocol.ConfigurationDoneRequest:
+		a.configured, a.afterwards = true, a.begin
+		return nil, nil
+	case *protocol.ThreadsRequest:
+		return a.threads(), nil
+	case *protocol.DisconnectRequest:
+		return nil, a.disconnect(request.Arguments)
+	}
+	if a.session == nil {
+		return nil, errors.New("no flow has been launched")
+	}
+	return a.handleLaunched(message)
+}
+
+func (a *adapter) handleLaunched(message protocol.Message) (any, error) {
+	switch request := message.(type) {
+	case *protocol.ContinueRequest:
+		return protocol.ContinueResponseBody{AllThreadsContinued: true}, a.move(request.Arguments.ThreadId, debugger.Continue, false)
+	case *protocol.NextRequest:
+		return nil, a.move(request.Arguments.ThreadId, debugger.Over, false)
+	case *protocol.StepInRequest:
+		return nil, a.move(request.Arguments.ThreadId, debugger.Into, false)
+	case *protocol.StepOutRequest:
+		return nil, a.move(request.Arguments.ThreadId, debugger.Out, false)
+	case *protocol.StepBackRequest:
+		return nil, a.move(request.Arguments.ThreadId, debugger.Over, true)
+	case *protocol.ReverseContinueRequest:
+		return nil, a.move(request.Arguments.ThreadId, debugger.Continue, true)
+	case *protocol.PauseRequest:
+		a.afterwards = a.session.Pause
+		return nil, nil
+	case *protocol.TerminateRequest:
+		a.afterwards = a.terminate
+		return nil, nil
+	case *protocol.StackTraceRequest:
+		return a.stackTrace(request.Arguments), nil
+	case *protocol.ScopesRequest:
+		return a.scopes(request.Arguments.FrameId)
+	case *protocol.VariablesRequest:
+		return a.variables(request.Arguments)
+	case *protocol.SetVariableRequest:
+		return a.setVariable(request.Arguments)
+	case *protocol.EvaluateRequest:
+		return a.evaluate(request.Arguments)
+	case *protocol.ExceptionInfoRequest:
+		return a.exceptionInfo()
+	case *protocol.SourceRequest:
+		return a.source()
+	}
+	return nil, errors.New("this request is not supported")
+}
+
+func (a *adapter) initialize(arguments protocol.InitializeRequestArguments) protocol.Capabilities {
+	if !arguments.LinesStartAt1 {
+		a.lineBase = 0
+	}
+	if !arguments.ColumnsStartAt1 {
+		a.columnBase = 0
+	}
+	a.afterwards = func() { a.emit("initialized", nil) }
+	return protocol.Capabilities{
+		SupportsConfigurationDoneRequest: true, SupportsConditionalBreakpoints: true, SupportsHitConditionalBreakpoints: true,
+		SupportsEvaluateForHovers: true, SupportsStepBack: true, SupportsSetVariable: true, SupportsExceptionInfoRequest: true,
+		SupportsTerminateRequest: true, SupportTerminateDebuggee: true,
+		ExceptionBreakpointFilters: []protocol.ExceptionBreakpointsFilter{
+			{Filter: uncaughtFailures, Label: "Failures that fail the run", Default: true},
+			{Filter: allFailures, Label: "All failures"},
+		},
+	}
+}

@@ -1,0 +1,174 @@
+package dap
+
+import (
+	"errors"
+	"strconv"
+
+	protocol "github.com/google/go-dap"
+
+	"github.com/ruflo-go/ruflo/debugger"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+const (
+	// longestValue bounds the text of a result, and previewed that of a variable, which can be opened.
+	longestValue, previewed = 10_000, 200
+	// mostChildren bounds the children sent to an editor that does not ask for them in pages.
+	mostChildren = 10_000
+)
+
+// container is an object or a list that the editor can open. One in the context has its path there.
+type container struct {
+	value     value.Value
+	path      value.Path
+	inContext bool
+	place     debugger.Place
+}
+
+func (a *adapter) refer(c container) int {
+	switch c.value.(type) {
+	case *value.Object, *value.List:
+		a.containers = append(a.containers, c)
+		return len(a.containers)
+	}
+	return 0
+}
+
+func (a *adapter) container(reference int) (container, error) {
+	if reference < 1 || reference > len(a.containers) {
+		return container{}, errors.New("the run has moved on from that value")
+	}
+	return a.containers[reference-1], nil
+}
+
+func (a *adapter) scopes(frame int) (any, error) {
+	place, err := a.frame(frame)
+	if err != nil {
+		return nil, err
+	}
+	var body protocol.ScopesResponseBody
+	add := func(name string, c container) {
+		if object, _ := c.value.(*value.Object); c.inContext || object.Len() > 0 {
+			body.Scopes = append(body.Scopes, protocol.Scope{Name: name, VariablesReference: a.refer(c)})
+		}
+	}
+	a.session.Read(func(v *debugger.View) {
+		add("Context", container{value: v.Context(place), inContext: true, place: place})
+		add("Variables", container{value: v.Variables(place)})
+		if step := v.Trace.Step(place.Step); step != nil && step.ID > 0 && step.Detail().Args != nil {
+			add("Step", container{value: value.Empty.With("args", step.Detail().Args)})
+		}
+	})
+	return body, nil
+}
+
+func (c container) child(segment value.Segment, v value.Value) container {
+	c.value, c.path = v, c.path.Join(segment)
+	return c
+}
+
+func (a *adapter) variable(name string, c container) protocol.Variable {
+	variable := protocol.Variable{
+		Name: name, Value: value.Printable(value.Preview(c.value, previewed)), Type: value.TypeName(c.value), VariablesReference: a.refer(c),
+	}
+	if list, ok := c.value.(*value.List); ok {
+		variable.IndexedVariables = list.Len()
+	}
+	if c.inContext {
+		variable.EvaluateName = string(c.path)
+	}
+	return variable
+}
+
+func (a *adapter) variables(arguments protocol.VariablesArguments) (any, error) {
+	c, err := a.container(arguments.VariablesReference)
+	body := protocol.VariablesResponseBody{Variables: []protocol.Variable{}}
+	start, count := max(arguments.Start, 0), mostChildren
+	if arguments.Count > 0 {
+		count = min(count, arguments.Count)
+	}
+	switch held := c.value.(type) {
+	case *value.List:
+		for i := start; i < min(start+count, held.Len()) && arguments.Filter != "named"; i++ {
+			body.Variables = append(body.Variables, a.variable(strconv.Itoa(i), c.child(value.Segment{Index: i}, held.At(i))))
+		}
+	case *value.Object:
+		for i := start; i < min(start+count, held.Len()) && arguments.Filter != "indexed"; i++ {
+			field := held.Field(i)
+			body.Variables = append(body.Variables, a.variable(field.Key, c.child(value.Segment{Key: field.Key, Index: -1}, field.Value)))
+		}
+	}
+	return body, err
+}
+
+func (a *adapter) evaluate(arguments protocol.EvaluateArguments) (any, error) {
+	place, err := a.frame(arguments.FrameId)
+	if err != nil {
+		return nil, err
+	}
+	var result value.Value
+	a.session.Read(func(v *debugger.View) { result, err = v.Evaluate(place, arguments.Expression) })
+	variable := a.variable("", container{value: result})
+	return protocol.EvaluateResponseBody{
+		Result: value.Printable(value.Preview(result, longestValue)), Type: variable.Type,
+		VariablesReference: variable.VariablesReference, IndexedVariables: variable.IndexedVariables,
+	}, err
+}
+
+// setVariable edits the context. In the run's history that takes a fork, which the editor goes on with.
+func (a *adapter) setVariable(arguments protocol.SetVariableArguments) (any, error) {
+	c, err := a.container(arguments.VariablesReference)
+	if err != nil || !c.inContext {
+		return nil, errors.Join(err, errors.New("only the context can be changed"))
+	}
+	segment := value.Segment{Key: arguments.Name, Index: -1}
+	if _, isList := c.value.(*value.List); isList {
+		if segment.Index, err = strconv.Atoi(arguments.Name); err != nil || segment.Index < 0 {
+			return nil, errors.New("an item of a list is named by its index")
+		}
+	}
+	a.session.Read(func(v *debugger.View) { c = c.child(segment, v.ParseValue(c.place, arguments.Value)) })
+	if c.place.Hold != 0 {
+		err = a.session.Switch(c.place)
+	}
+	if write := (value.Write{Path: c.path, Value: c.value}); err == nil {
+		if err = a.session.Edit(write); errors.Is(err, debugger.ErrPast) {
+			err = a.fork(write)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	a.refresh()
+	a.session.Read(func(v *debugger.View) { c.value, _ = c.path.Lookup(v.Context(v.At)) })
+	variable := a.variable(arguments.Name, c)
+	return protocol.SetVariableResponseBody{Value: variable.Value, Type: variable.Type, VariablesReference: variable.VariablesReference}, nil
+}
+
+// refresh makes the references that the editor holds show an edit.
+func (a *adapter) refresh() {
+	a.session.Read(func(v *debugger.View) {
+		for i, c := range a.containers {
+			if c.inContext && c.place.Hold == v.At.Hold {
+				a.containers[i].value, _ = c.path.Lookup(v.Context(v.At))
+			}
+		}
+	})
+}
+
+func (a *adapter) fork(write value.Write) error {
+	forked, err := a.session.Fork(debugger.Change{Writes: []value.Write{write}})
+	if err != nil {
+		return err
+	}
+	if err := a.session.Close(); err != nil {
+		a.print("stderr", "%v\n", err)
+	}
+	a.session, a.launch.Run = forked, 0
+	a.applyBreakpoints()
+	forked.Read(func(v *debugger.View) {
+		a.print("console", "changing the past forked run %d as run %d\n", v.Trace.ForkOf, v.Trace.Run)
+	})
+	a.afterwards = func() { a.stopped("step", "") }
+	return nil
+}

@@ -1,0 +1,129 @@
+// Package flowtest owns flow tests: reading *.test.yaml files, running them in simulated time with mocks and scripted
+// answers, measuring what they cover, and making one from a recorded run.
+package flowtest
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/ruflo-go/ruflo/engine"
+	"github.com/ruflo-go/ruflo/engine/expr"
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
+	"github.com/ruflo-go/ruflo/engine/wait"
+)
+
+// File is a file of tests for one flow.
+type File struct {
+	Name   string
+	Bundle *flow.Bundle
+	// Outline is that of the flow, and the one that the tests' patterns refer to.
+	Outline *flow.Outline
+	Tests   []*Test
+
+	engine *engine.Engine
+}
+
+// Test is one run of the flow, and what is expected of it.
+type Test struct {
+	Name string
+	Line int
+
+	file    *File
+	input   *value.Object
+	env     map[string]string
+	now     time.Time
+	mocks   []engine.RunOption
+	live    []flow.Pattern
+	answers []scripted
+	expect  []expectation
+}
+
+// scripted is an answer that is given some time after the run has come to wait for it.
+type scripted struct {
+	wait.Answer
+	after time.Duration
+	line  int
+}
+
+// expectation returns what is wrong with a run, or "".
+type expectation struct {
+	line  int
+	fault func(run *outcome) string
+}
+
+// outcome is a run as expectations see it. The trace has the real values, and secrets masks what is said about them.
+type outcome struct {
+	*trace.Trace
+	secrets *value.Masker
+	env     expr.Env
+}
+
+// Live reports whether the test lets any step have a real effect.
+func (t *Test) Live() bool { return len(t.live) > 0 }
+
+// Find returns the test files among some files, and those under the directories among them. Hidden directories and
+// those of dependencies are left out.
+func Find(paths ...string) ([]string, error) {
+	var files []string
+	for _, root := range paths {
+		err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil:
+				return err
+			case entry.IsDir() && path != root && (entry.Name()[0] == '.' || entry.Name() == "node_modules" || entry.Name() == "vendor"):
+				return fs.SkipDir
+			case !entry.IsDir() && (path == root || IsTestFile(path)):
+				files = append(files, path)
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+// IsTestFile reports whether a file is named as one of tests.
+func IsTestFile(name string) bool {
+	extension := filepath.Ext(name)
+	return strings.HasSuffix(name, ".test"+extension) && (extension == ".yaml" || extension == ".yml" || extension == ".json")
+}
+
+// Load reads a file of tests and checks it against its flow. The engine gives the tasks, and finds stored flows.
+// A mistake in either file is a [flow.Problems].
+func Load(e *engine.Engine, name string) (*File, error) {
+	tree, err := flow.ReadTree(name)
+	if err != nil {
+		return nil, err
+	}
+	return read(e, name, tree, nil)
+}
+
+// Beside returns the tests, in the directory of a flow's file, that name that file, as tests of doc: the flow as it is
+// being edited. It passes over the files that do not load, or no longer fit the flow.
+func Beside(e *engine.Engine, doc *flow.Doc) []*File {
+	entries, _ := os.ReadDir(filepath.Dir(doc.Path))
+	var files []*File
+	for _, entry := range entries {
+		name := filepath.Join(filepath.Dir(doc.Path), entry.Name())
+		if !IsTestFile(name) {
+			continue
+		}
+		tree, err := flow.ReadTree(name)
+		if err != nil || tree.Get("flow") == nil {
+			continue
+		}
+		if ref := tree.Get("flow").Text; filepath.Join(filepath.Dir(name), ref) == doc.Path || doc.Version > 0 && ref == doc.Name {
+			if file, err := read(e, name, tree, doc); err == nil {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
+}

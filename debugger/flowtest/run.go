@@ -1,0 +1,123 @@
+package flowtest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/ruflo-go/ruflo/engine"
+	"github.com/ruflo-go/ruflo/engine/expr"
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
+	"github.com/ruflo-go/ruflo/engine/wait"
+)
+
+// Result is how a test went.
+type Result struct {
+	Test *Test
+	// Faults are what is wrong; a test without any has passed. Secrets in them, and in the Trace, are masked.
+	Faults []Fault
+	// Trace is nil if the run was refused.
+	Trace    *trace.Trace
+	Duration time.Duration
+}
+
+// Fault is one reason why a test failed, with the line of the test file that it concerns.
+type Fault struct {
+	Line    int
+	Message string
+}
+
+// Run runs the test. Nothing is recorded, and only the steps under `live` have a real effect.
+func (t *Test) Run(ctx context.Context) Result {
+	started := time.Now()
+	e := t.file.engine.With(engine.WithJournal(nil), engine.WithClock(engine.NewSimulatedClock(cmp.Or(t.now, started))), engine.WithEnv(t.lookup))
+	result, answers := Result{Test: t}, &script{answers: t.answers}
+	options := append(slices.Clip(t.mocks), engine.Traced(), engine.Guard(result.guard), engine.Script(answers.next))
+	ended, err := e.CompileChecked(t.file.Bundle).Run(ctx, t.input, options...)
+	if result.Trace = ended.Trace(); result.Trace == nil {
+		result.fail(t.Line, "the run was refused: %v", err)
+		return result
+	}
+	run := &outcome{Trace: ended.Revealed(), secrets: ended.Secrets()}
+	run.env = expr.Over(nil, run.Context(), value.Empty.With("result", run.Result()).With("lastError", run.Error().Value()))
+	if len(result.Faults) == 0 { // Once a step has been refused, the rest of the run says nothing.
+		result.Faults = answers.unused()
+		for _, expected := range t.expect {
+			if fault := expected.fault(run); fault != "" {
+				result.fail(expected.line, "%s", run.secrets.Text(fault))
+			}
+		}
+	}
+	result.Duration = time.Since(started)
+	return result
+}
+
+func (r *Result) fail(line int, format string, args ...any) {
+	if fault := (Fault{line, fmt.Sprintf(format, args...)}); !slices.Contains(r.Faults, fault) {
+		r.Faults = append(r.Faults, fault)
+	}
+}
+
+func (t *Test) lookup(name string) (string, bool) {
+	if text, given := t.env[name]; given {
+		return text, true
+	}
+	return os.LookupEnv(name)
+}
+
+// guard lets through the effects of the live steps, and of the steps inside them.
+func (r *Result) guard(def *flow.Def, indexes []int) error {
+	for around := def; around.Arm != nil; around = around.Arm.Owner {
+		if slices.ContainsFunc(r.Test.live, func(live flow.Pattern) bool {
+			return live.Def.ID == around.ID && live.Matches(live.Def, indexes[:len(live.Indexes)])
+		}) {
+			return nil
+		}
+	}
+	err := fmt.Errorf("%s has a real effect; mock it, or list it under live", def.Path())
+	r.fail(r.Test.Line, "%v", err)
+	return err
+}
+
+// script hands out a test's answers, each once a step waits that can take it.
+type script struct {
+	answers []scripted
+	// refusal is why the next one has not been given.
+	refusal error
+}
+
+func (s *script) next(waits []*wait.Wait, now time.Duration) *wait.Answer {
+	if len(s.answers) == 0 {
+		return nil
+	}
+	answer := s.answers[0].Answer
+	answer.At, s.refusal = now+s.answers[0].after, nil
+	switch answer.Verb {
+	case wait.Decide, wait.Delegate:
+		if _, s.refusal = wait.Route(waits, answer); errors.Is(s.refusal, wait.ErrLate) {
+			s.refusal = nil // A test may show that a late decision loses.
+		}
+	case wait.Send:
+		if !slices.ContainsFunc(waits, func(w *wait.Wait) bool { return w.Signal == answer.Signal }) {
+			s.refusal = fmt.Errorf("no step waits for the signal %q", answer.Signal)
+		}
+	}
+	if s.refusal != nil {
+		return nil
+	}
+	s.answers = s.answers[1:]
+	return &answer
+}
+
+func (s *script) unused() []Fault {
+	if len(s.answers) == 0 {
+		return nil
+	}
+	return []Fault{{s.answers[0].line, fmt.Sprint("this answer was not taken: ", cmp.Or(s.refusal, errors.New("the run had ended")))}}
+}
