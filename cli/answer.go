@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -17,7 +18,7 @@ import (
 // answer records an answer, and carries the run on if this process can.
 func (a *app) answer(_ *cobra.Command, ref string, answer wait.Answer, driver *drive.Driver) error {
 	run, err := a.findRun(ref)
-	if err != nil {
+	if err = cmp.Or(err, driver.Check(a.storeFile())); err != nil {
 		return err
 	}
 	switch err = a.engine.Answer(run.ID, answer); {

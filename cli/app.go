@@ -33,7 +33,7 @@ func (a *app) open() error {
 	if a.store != nil {
 		return a.store.Err()
 	}
-	db, err := store.Open(cmp.Or(a.storePath, store.DefaultPath()))
+	db, err := store.Open(a.storeFile())
 	if err != nil {
 		return err
 	}
@@ -41,6 +41,8 @@ func (a *app) open() error {
 	a.engine = a.base.With(engine.WithJournal(a.store), engine.WithLoader(a.load))
 	return a.store.Err()
 }
+
+func (a *app) storeFile() string { return cmp.Or(a.storePath, store.DefaultPath()) }
 
 func (a *app) close() {
 	if a.store != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ruflo-go/ruflo/cli/console"
+	"github.com/ruflo-go/ruflo/cli/drive"
 	"github.com/ruflo-go/ruflo/cli/graphviz"
 	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/trace"
@@ -40,7 +41,7 @@ func (a *app) exportCommand() *cobra.Command {
 		if formatName == "" && file != "-" {
 			format, err = exports.ForFile(file)
 		}
-		if err != nil {
+		if err = cmp.Or(err, drive.Spare(file, a.storeFile())); err != nil {
 			return err
 		}
 		if runRef == "" {
@@ -63,9 +64,8 @@ func (a *app) exportFlow(command *cobra.Command, ref, file string, format export
 	if err = cmp.Or(err, problems.Err()); err != nil {
 		return err
 	}
-	doc := bundle.Root
-	if sameFile(file, doc.Path) {
-		return fmt.Errorf("%s is the flow itself, and would lose its comments; export to another file", file)
+	if err := drive.Spare(file, drive.Files(bundle)...); err != nil {
+		return err
 	}
 	if (format == exports.JSON || format == exports.YAML) && !options.Reveal && hasSecrets(bundle) {
 		console.Say("Secrets that are written in the flow are masked, so the export will not run the same; --reveal keeps them.")
@@ -79,12 +79,6 @@ func (a *app) exportFlow(command *cobra.Command, ref, file string, format export
 // hasSecrets reports whether a flow's text holds any.
 func hasSecrets(bundle *flow.Bundle) bool {
 	return !bytes.Equal(bundle.Root.JSON(bundle.Secrets()), bundle.Root.JSON(nil))
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 // findTrace returns a recorded run, or the run in a report file.

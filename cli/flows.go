@@ -52,17 +52,15 @@ func (a *app) newCommand() *cobra.Command {
 	}
 	command.Flags().StringVar(&example, "example", "", "start from the bundled `EXAMPLE`: "+strings.Join(examples.Names(), ", "))
 	command.RunE = a.stored(func(args []string) error {
-		name, next := args[0], "edit"
-		heading := string(flow.NodeOf(value.Empty.With("name", name)).PrintYAML())
-		text := heading + "steps: []\n"
-		if example != "" {
-			bundled, err := examples.Get(example)
-			if err != nil {
-				return err
-			}
-			text, next = strings.Replace(string(bundled.Text), "\nname: "+example+"\n", "\n"+heading, 1), "run"
+		name, next := args[0], "run"
+		if example == "" {
+			next = "edit"
 		}
-		version, _, err := a.store.Save(store.Version{Name: name, Text: []byte(text), User: engine.LoginName()}, 0)
+		text, err := examples.Starter(name, example)
+		if err != nil {
+			return err
+		}
+		version, _, err := a.store.Save(store.Version{Name: name, Text: text, User: engine.LoginName()}, 0)
 		if errors.Is(err, store.ErrChanged) {
 			return fmt.Errorf("there is already a flow named %q; '%s' opens it", name, a.command("edit", name))
 		} else if err != nil {

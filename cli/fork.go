@@ -1,8 +1,8 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -52,7 +52,7 @@ It refuses if an earlier step's arguments now differ, or if the first run undid 
 			return err
 		}
 		options, err := mocks.Options()
-		if err = errors.Join(err, driver.Check()); err != nil {
+		if err = cmp.Or(err, driver.Check(a.storeFile(), flowRef)); err != nil {
 			return err
 		}
 		if again {

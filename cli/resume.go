@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,7 +55,7 @@ whatever becomes of them. That suits cron.`,
 			return err
 		}
 		options, err := mocks.Options()
-		if err = errors.Join(err, driver.Check()); err != nil {
+		if err = cmp.Or(err, driver.Check(a.storeFile())); err != nil {
 			return err
 		}
 		if again {

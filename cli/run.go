@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,12 +47,15 @@ SIGINT or SIGTERM cancels the run, and a second one stops its undos and finally 
 			return err
 		}
 		options, err := start.Mocks.Options()
-		if err = errors.Join(err, driver.Check()); err != nil {
+		if err = cmp.Or(err, driver.Check(append(drive.Files(bundle), start.Inputs.File, a.storeFile())...)); err != nil {
 			return err
 		}
 		input, err := start.Input(bundle.Root)
 		if err != nil {
 			return err
+		}
+		if start.RequestID != "" || driver.Wait && bundle.Root.Lock != nil {
+			driver.Queued = "Waiting for another run, which has the lock or the request id."
 		}
 		return a.drive(&driver, func(ctx context.Context, options ...engine.RunOption) (*engine.Run, error) {
 			return program.Start(ctx, input, options...)

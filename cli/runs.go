@@ -11,6 +11,7 @@ import (
 
 	"github.com/ruflo-go/ruflo/cli/console"
 	"github.com/ruflo-go/ruflo/cli/progress"
+	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/journal"
 	"github.com/ruflo-go/ruflo/engine/trace"
 	"github.com/ruflo-go/ruflo/engine/value"
@@ -64,6 +65,17 @@ func (f *runFilter) read() (store.Filter, error) {
 		return filter, fmt.Errorf("--since: %.40q is not a duration (2h, 7d), a date (2027-01-02) or a time with its zone (2027-01-02T09:00:00Z)", f.since)
 	}
 	return filter, nil
+}
+
+// none says that no run fits.
+func (f *runFilter) none() string {
+	switch {
+	case flow.IsFile(f.flow) || strings.Contains(f.flow, "@"):
+		return "No run fits. --flow takes the name that runs are listed under, not a file or a version."
+	case f.flow != "" || f.since != "" || len(f.statuses) > 0:
+		return "No run fits."
+	}
+	return "No run has been recorded yet."
 }
 
 func runStatuses() (names []string) {
@@ -163,7 +175,7 @@ func (a *app) runsListCommand() *cobra.Command {
 			}
 			entries = append(entries, newRunEntry(run, a.engine.Now()))
 		}
-		return printList(&list, entries, "There are no such runs.", runEntry.cells, "RUN", "FLOW", "STATUS", "STARTED", "TOOK", "NOTE")
+		return printList(&list, entries, flagged.none(), runEntry.cells, "RUN", "FLOW", "STATUS", "STARTED", "TOOK", "NOTE")
 	}
 	return command
 }

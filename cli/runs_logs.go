@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ruflo-go/ruflo/cli/console"
+	"github.com/ruflo-go/ruflo/cli/progress"
 	"github.com/ruflo-go/ruflo/engine"
 	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/trace"
@@ -47,7 +48,7 @@ func (a *app) runsLogsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		log := &runLog{reader: reader, trace: trace.New(run.Header(), reader.Outline)}
+		log := &runLog{reader: reader, steps: progress.NewSteps(reader.Outline)}
 		if path != "" {
 			if log.only, err = reader.Outline.Pattern(path); err != nil {
 				return fmt.Errorf("--step: %w", err)
@@ -68,7 +69,7 @@ func (a *app) runsLogsCommand() *cobra.Command {
 // runLog reads the log of a run, which may still be growing.
 type runLog struct {
 	reader *engine.Reader
-	trace  *trace.Trace
+	steps  *progress.Steps
 	// only has no Def if every step is wanted.
 	only flow.Pattern
 }
@@ -76,10 +77,7 @@ type runLog struct {
 // read passes on the lines that it has not passed on before.
 func (l *runLog) read(each func(logLine)) error {
 	return l.reader.Read(func(event trace.Event) error {
-		if event.Type != trace.Logged {
-			return l.trace.Apply(event)
-		}
-		if step := l.trace.Step(event.ID); step != nil && event.Data != nil && l.wants(step) {
+		if step := l.steps.Apply(&event); event.Type == trace.Logged && step != nil && event.Data != nil && l.wants(step) {
 			at, path := l.reader.Run.Time(event.At).UTC(), step.Path()
 			for text := range strings.Lines(event.Data.Text) {
 				each(logLine{at, path, strings.TrimSuffix(text, "\n")})
@@ -103,7 +101,7 @@ func (l *runLog) print(follow bool) error {
 	out, painter := bufio.NewWriter(os.Stdout), console.PainterFor(os.Stdout)
 	for {
 		err := l.read(func(line logLine) {
-			margin := line.At.Local().Format("15:04:05.000 ") + cmp.Or(line.Step, l.trace.Flow) + " │ "
+			margin := line.At.Local().Format("15:04:05.000 ") + cmp.Or(line.Step, l.reader.Run.Flow) + " │ "
 			fmt.Fprintln(out, painter.Paint(console.Dim, margin)+value.Printable(line.Text))
 		})
 		if err = cmp.Or(err, out.Flush()); err != nil || !follow {

@@ -39,7 +39,7 @@ func (a *app) runsStatsCommand() *cobra.Command {
 		case asJSON:
 			return console.List(flows)
 		case len(flows) == 0:
-			console.Say("There are no such runs.")
+			console.Say("%s", flagged.none())
 			return nil
 		}
 		return printStats(flows)

@@ -34,15 +34,12 @@ func (a *app) storeCommand() *cobra.Command {
 }
 
 func (a *app) upkeep(work func(db *store.DB, args []string) error, command *cobra.Command) *cobra.Command {
-	command.RunE = func(_ *cobra.Command, args []string) error {
-		if err := a.open(); err != nil {
-			return err
-		}
+	command.RunE = a.stored(func(args []string) error {
 		if _, err := os.Stat(a.store.DB().Path()); err != nil {
 			return fmt.Errorf("there is no store to %s: %w", command.Name(), err)
 		}
 		return work(a.store.DB(), args)
-	}
+	})
 	return command
 }
 

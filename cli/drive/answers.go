@@ -1,7 +1,6 @@
 package drive
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -13,7 +12,8 @@ import (
 	"github.com/ruflo-go/ruflo/engine/wait"
 )
 
-// Deliver gives an answer to the run that the command line names, and carries that run on with a driver.
+// Deliver gives an answer to the run that the command line names, and carries that run on with a driver,
+// which it checks first.
 type Deliver func(command *cobra.Command, run string, answer wait.Answer, driver *Driver) error
 
 // AnswerCommands returns approve, reject, delegate, signal and cancel.
@@ -72,7 +72,7 @@ func answering(deliver Deliver, answer wait.Answer, command *cobra.Command) *cob
 			answer.Signal = args[1]
 			answer.Payload, err = payload(args[2:])
 		}
-		if err = errors.Join(err, driver.Check()); err != nil {
+		if err != nil {
 			return err
 		}
 		return deliver(command, args[0], answer, &driver)
@@ -85,11 +85,15 @@ func payload(args []string) (value.Value, error) {
 	case len(args) == 0:
 		return nil, nil
 	case args[0] == "-":
-		text, name, err := ReadFile("-", "the payload")
+		text, name, err := readFile("-", "the payload")
 		if err != nil {
 			return nil, err
 		}
-		return flow.ParseData(name, text)
+		data, err := flow.ParseData(name, text)
+		if err != nil {
+			return nil, withoutExcerpt(err)
+		}
+		return data, nil
 	}
 	parsed, err := value.ParseJSON([]byte(args[0]))
 	if err != nil {

@@ -3,10 +3,14 @@
 package drive
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"strconv"
 	"syscall"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -14,7 +18,9 @@ import (
 	"github.com/ruflo-go/ruflo/cli/graphviz"
 	"github.com/ruflo-go/ruflo/cli/progress"
 	"github.com/ruflo-go/ruflo/engine"
+	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/value"
+	"github.com/ruflo-go/ruflo/engine/wait"
 	"github.com/ruflo-go/ruflo/exports"
 	"github.com/ruflo-go/ruflo/exports/atomicfile"
 )
@@ -24,8 +30,9 @@ type Driver struct {
 	// These are flags. NoDrive is declared by [AnswerCommands] only.
 	Report                       string
 	Wait, Reveal, Quiet, NoDrive bool
-	// Advice is set by the command.
+	// Advice is set by the command, and so is Queued, which is said if the run is slow to begin.
 	Advice Advice
+	Queued string
 
 	format exports.Format
 }
@@ -38,18 +45,40 @@ func (d *Driver) Flags(flags *pflag.FlagSet) {
 	flags.BoolVarP(&d.Quiet, "quiet", "q", false, "show no progress, only what went wrong or is waited for")
 }
 
-// Check refuses a report that could not be written. Call it before anything is executed or recorded.
-func (d *Driver) Check() (err error) {
+// Check refuses a report that could not be written, or that would replace one of the files that the run reads. Call it
+// before anything is executed or recorded.
+func (d *Driver) Check(read ...string) (err error) {
 	if d.Report == "" {
 		return nil
 	}
 	if d.format, err = exports.ForFile(d.Report); err != nil {
 		d.format = exports.JSON
 	}
-	if err := atomicfile.Check(d.Report); err != nil {
+	if err := cmp.Or(Spare(d.Report, read...), atomicfile.Check(d.Report)); err != nil {
 		return fmt.Errorf("--report: %w", err)
 	}
 	return nil
+}
+
+// Spare refuses a file to write that is one of those being read.
+func Spare(file string, read ...string) error {
+	target, err := os.Stat(file)
+	for _, other := range read {
+		if info, missing := os.Stat(other); err == nil && missing == nil && info.Mode().IsRegular() && os.SameFile(target, info) {
+			return fmt.Errorf("%s is itself read by this command, and would be lost; name another file", file)
+		}
+	}
+	return nil
+}
+
+// Files returns the files of a flow and its subflows.
+func Files(bundle *flow.Bundle) (files []string) {
+	for _, doc := range bundle.Docs {
+		if doc.Version == 0 {
+			files = append(files, doc.Path)
+		}
+	}
+	return files
 }
 
 // Running is a run that has been accepted.
@@ -82,6 +111,14 @@ func (d *Driver) Follow(interrupts *Interrupts, display *progress.Display, launc
 	if d.Quiet {
 		observe = nil
 	}
+	if d.Wait {
+		display.Advise = func(run int64, w *wait.Wait, now time.Duration) string {
+			return d.Advice.Answer(strconv.FormatInt(run, 10), w, now, true)
+		}
+	}
+	if d.Queued != "" && !d.Quiet {
+		display.UnlessBegun(d.Queued)
+	}
 	run, err := launch(interrupts.First, observe)
 	if errors.Is(err, context.Canceled) {
 		return nil, console.Cancelled.Because(errors.New("interrupted before anything was executed"))
@@ -101,7 +138,7 @@ func (d *Driver) Follow(interrupts *Interrupts, display *progress.Display, launc
 // Conclude prints the summary and the result, writes the report, and returns the exit code.
 func (d *Driver) Conclude(outcome *Outcome) error {
 	d.Summarise(outcome)
-	exit, err := outcome.Exit(), errors.Join(d.printResult(outcome), d.writeReport(outcome))
+	exit, err := outcome.Exit(), errors.Join(d.writeReport(outcome), d.printResult(outcome))
 	switch {
 	case err == nil:
 		return exit

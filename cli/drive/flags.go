@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -36,7 +37,7 @@ func (in *Inputs) Read(doc *flow.Doc) (*value.Object, error) {
 	}
 	input := value.Empty
 	if in.File != "" {
-		if input, err = readObject(in.File); err != nil {
+		if input, err = readObject(in.File, doc); err != nil {
 			return nil, err
 		}
 	}
@@ -56,12 +57,15 @@ func (in *Inputs) Read(doc *flow.Doc) (*value.Object, error) {
 	return draft.Freeze(), nil
 }
 
-func readObject(file string) (*value.Object, error) {
-	text, name, err := ReadFile(file, "the input")
+func readObject(file string, doc *flow.Doc) (*value.Object, error) {
+	text, name, err := readFile(file, "the input")
 	if err != nil {
 		return nil, err
 	}
 	data, err := flow.ParseData(name, text)
+	if err != nil && slices.ContainsFunc(doc.Inputs, func(input flow.Input) bool { return input.Secret }) {
+		return nil, withoutExcerpt(err)
+	}
 	object, ok := data.(*value.Object)
 	if err == nil && !ok {
 		err = fmt.Errorf(`%s: the input must be an object, such as {"id": 7}, but its type is %s`, name, value.TypeName(data))
@@ -69,8 +73,11 @@ func readObject(file string) (*value.Object, error) {
 	return object, err
 }
 
-// ReadFile reads a file of up to [value.MaxSize], or stdin for "-", and returns its name for messages.
-func ReadFile(file, what string) (text []byte, name string, err error) {
+// withoutExcerpt keeps the lines of a file from being shown with its problems. An excerpt hides only what looks secret.
+func withoutExcerpt(problems error) error { return errors.New(problems.Error()) }
+
+// readFile reads a file of up to [value.MaxSize], or stdin for "-", and returns its name for messages.
+func readFile(file, what string) (text []byte, name string, err error) {
 	source := os.Stdin
 	if name = file; file != "-" {
 		if source, err = os.Open(file); err != nil {

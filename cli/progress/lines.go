@@ -28,17 +28,23 @@ func (d *Display) line(painted string) {
 
 // tell prints what an event deserves a lasting line for. Beside a tree that is only the log.
 func (d *Display) tell(n *node, event *trace.Event) {
+	asks := event.Type == trace.Awaiting && n.wait.Kind != wait.Sleep && n.wait.Outcome() == ""
+	if asks {
+		n.announced = max(event.At, 1)
+	}
 	switch {
+	case asks && d.Advise != nil && d.header.Run != 0:
+		d.step(d.painter.Mark(trace.Waiting), n, "", Awaited(n.wait, event.At)+": "+d.Advise(d.header.Run, n.wait, event.At))
 	case event.Type == trace.Logged && event.Data != nil:
 		margin := d.painter.Paint(console.Dim, "  "+cmp.Or(n.Path(), d.header.Flow)+" │ ")
 		for text := range strings.Lines(value.Printable(event.Data.Text)) {
 			d.line(margin + strings.TrimSuffix(text, "\n"))
 		}
-	case d.drawn || n.ID == 0:
+	case d.live || n.ID == 0:
 	case event.Type == trace.Retrying:
 		d.step(d.painter.Paint(console.Warn, "↻"), n, "", fmt.Sprintf("attempt %d failed: %s; trying again in %s",
 			n.attempts, n.failure.Message, countdown(event.Data.Delay)))
-	case event.Type == trace.Awaiting && n.wait.Kind != wait.Sleep && n.wait.Outcome() == "":
+	case asks:
 		d.step(d.painter.Mark(trace.Waiting), n, "", Awaited(n.wait, event.At))
 	case event.Type == trace.Ended || event.Type == trace.PassedOver:
 		d.ended(n)
@@ -83,11 +89,11 @@ func (d *Display) step(mark string, n *node, took, note string) {
 func (d *Display) announce() {
 	now := d.now()
 	var lasting []*node
-	for _, n := range d.open {
+	for _, n := range d.steps.open {
 		switch kind := n.Def.Kind; {
 		case n.Role != trace.Plain || n.retryAt > 0:
 		case n.isLoop() && now-max(n.announced, n.Start) >= heartbeat,
-			(kind.Effect() || kind == flow.Sleep) && n.announced == 0 && now-n.Start >= slow && d.told[n.Def.ID] < MaxRepeats:
+			(kind.Effect() || n.wait != nil || kind == flow.Sleep) && n.announced == 0 && now-n.Start >= slow && d.told[n.Def.ID] < MaxRepeats:
 			n.announced, lasting = now, append(lasting, n)
 		}
 	}

@@ -36,8 +36,8 @@ type node struct {
 // keptRows is how many ended steps a block keeps to draw, and keptFailures how many failed iterations a loop does.
 const keptRows, keptFailures = 100, 3
 
-// steps folds events into nodes, and forgets what can be neither drawn nor referred to again.
-type steps struct {
+// Steps follows the steps of a run through its events. Unlike a [trace.Trace], it forgets those that are over.
+type Steps struct {
 	outline *flow.Outline
 	root    *node
 	// open has the steps that have not ended, and undoable those that have, but whose undo may yet come.
@@ -46,13 +46,28 @@ type steps struct {
 	drawn bool
 }
 
-// apply returns the event's step, or nil if that has been forgotten.
-func (s *steps) apply(event *trace.Event) *node {
+// NewSteps returns the steps of a run before its first event.
+func NewSteps(outline *flow.Outline) *Steps {
+	return &Steps{outline: outline, open: map[int32]*node{}, undoable: map[int32]*node{}}
+}
+
+// Apply takes in the next event, and returns its step, which knows its parents but not its children; or nil.
+func (s *Steps) Apply(event *trace.Event) *trace.Step {
+	if n := s.apply(event); n != nil {
+		return &n.Step
+	}
+	return nil
+}
+
+// apply returns the event's node, or nil if that has been forgotten. A log line that comes so late is the run's.
+func (s *Steps) apply(event *trace.Event) *node {
 	n := s.open[event.ID]
 	if event.Type == trace.Started || event.Type == trace.PassedOver {
 		n = s.begin(event)
 	}
-	if n == nil {
+	if n == nil && event.Type == trace.Logged {
+		return s.root
+	} else if n == nil {
 		return nil
 	}
 	data := event.Data
@@ -82,7 +97,7 @@ func (s *steps) apply(event *trace.Event) *node {
 
 var noData trace.Data
 
-func (s *steps) begin(event *trace.Event) *node {
+func (s *Steps) begin(event *trace.Event) *node {
 	n := &node{Step: trace.Step{Def: s.outline.Defs[event.Def], ID: event.ID, Index: event.Index, Role: event.Role, Start: event.At}, attempts: 1}
 	if s.open[n.ID] = n; n.ID == 0 {
 		s.root = n
@@ -99,7 +114,7 @@ func (s *steps) begin(event *trace.Event) *node {
 	return n
 }
 
-func (s *steps) end(n *node, status trace.Status, at time.Duration) {
+func (s *Steps) end(n *node, status trace.Status, at time.Duration) {
 	n.Status, n.End = status, max(at, n.Start)
 	delete(s.open, n.ID)
 	if arms := n.Def.Arms; n.Role == trace.Plain && status != trace.Skipped && len(arms) > 0 && arms[len(arms)-1].Slot == flow.SlotUndo {

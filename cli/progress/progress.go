@@ -15,12 +15,19 @@ import (
 	"github.com/ruflo-go/ruflo/cli/console"
 	"github.com/ruflo-go/ruflo/engine"
 	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/wait"
 )
 
 // Display shows one run. It is safe for concurrent use.
 type Display struct {
+	// Advise, if set before the run begins, returns the command that answers a step of a recorded run.
+	Advise func(run int64, w *wait.Wait, now time.Duration) string
+
 	mutex sync.Mutex
-	steps
+	// steps is nil until the first news.
+	steps *Steps
+	// live says that there is a tree.
+	live    bool
 	header  trace.Header
 	painter console.Painter
 	// prefix starts every line.
@@ -43,15 +50,13 @@ const frameTime, glanceTime = 80 * time.Millisecond, time.Second
 // New returns the display that suits stderr.
 func New() *Display {
 	d := Lines("")
-	d.drawn = os.Getenv("TERM") != "dumb" && inForeground()
+	d.live = os.Getenv("TERM") != "dumb" && inForeground()
 	return d
 }
 
 // Lines returns a display that prints plain lines, each after a prefix, so that several can share stderr.
 func Lines(prefix string) *Display {
-	d := &Display{prefix: prefix, painter: console.PainterFor(os.Stderr)}
-	d.open, d.undoable = map[int32]*node{}, map[int32]*node{}
-	return d
+	return &Display{prefix: prefix, painter: console.PainterFor(os.Stderr)}
 }
 
 // inForeground reports whether stderr is a terminal that no other job is using.
@@ -70,20 +75,21 @@ func (d *Display) Observe(update engine.Update) {
 	if d.closed || len(update.Events) == 0 {
 		return
 	}
-	if d.header = update.Header; d.outline == nil {
-		d.outline, d.told = update.Outline, make([]int, len(update.Outline.Defs))
+	if d.header = update.Header; d.steps == nil {
+		d.steps, d.told = NewSteps(update.Outline), make([]int, len(update.Outline.Defs))
+		d.steps.drawn = d.live
 		d.timer = time.AfterFunc(d.pause(), d.tick)
 	}
 	if d.zero = update.Header.StartedAt; !update.Past {
 		d.zero = time.Now().Add(-update.Events[len(update.Events)-1].At)
 	}
 	for i := range update.Events {
-		if n := d.apply(&update.Events[i]); n != nil && !update.Past {
+		if n := d.steps.apply(&update.Events[i]); n != nil && !update.Past {
 			d.tell(n, &update.Events[i])
 		}
 	}
 	const backlog = 64 << 10
-	if !d.drawn || d.pending.Len() > backlog {
+	if !d.live || d.pending.Len() > backlog {
 		d.flush(nil)
 	}
 }
@@ -92,8 +98,22 @@ func (d *Display) Observe(update engine.Update) {
 func (d *Display) Note(text string) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	d.line(d.painter.Paint(console.Warn, text))
-	d.flush(nil)
+	if !d.closed {
+		d.line(d.painter.Paint(console.Warn, text))
+		d.flush(nil)
+	}
+}
+
+// UnlessBegun prints a note if there is still no news of the run after a moment.
+func (d *Display) UnlessBegun(note string) {
+	time.AfterFunc(slow, func() {
+		d.mutex.Lock()
+		begun := d.steps != nil
+		d.mutex.Unlock()
+		if !begun {
+			d.Note(note)
+		}
+	})
 }
 
 // Close leaves the tree on the screen as it last stood. Nothing is printed afterwards.
@@ -107,7 +127,7 @@ func (d *Display) Close() {
 }
 
 func (d *Display) pause() time.Duration {
-	if d.drawn {
+	if d.live {
 		return frameTime
 	}
 	return glanceTime
@@ -119,7 +139,7 @@ func (d *Display) tick() {
 	if d.closed {
 		return
 	}
-	if d.frame++; !d.drawn {
+	if d.frame++; !d.live {
 		d.announce()
 	}
 	d.flush(d.tree())

@@ -44,7 +44,7 @@ func (d *Display) flush(tree []string) {
 
 // tree returns the lines of the tree, which fit the terminal; none if there is to be no tree.
 func (d *Display) tree() []string {
-	if !d.drawn || d.root == nil {
+	if !d.live || d.steps == nil {
 		return nil
 	}
 	if !inForeground() {
@@ -53,9 +53,9 @@ func (d *Display) tree() []string {
 	}
 	width, height, _ := term.GetSize(os.Stderr.Fd())
 	width, height = cmp.Or(width, 80)-1, max(cmp.Or(height, 24)-2, 1)
-	rows := d.root.flatten(nil, 0, false)
+	rows := d.steps.root.flatten(nil, 0, false)
 	if len(rows) > height {
-		rows = fit(d.root.flatten(nil, 0, true), height)
+		rows = fit(d.steps.root.flatten(nil, 0, true), height)
 	}
 	names, column := make([]string, len(rows)), 0
 	for i, r := range rows {
