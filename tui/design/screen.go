@@ -10,7 +10,6 @@ import (
 
 	"github.com/ruflo-go/ruflo/designer"
 	"github.com/ruflo-go/ruflo/designer/source"
-	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/tui/diagram"
 	"github.com/ruflo-go/ruflo/tui/kit"
 )
