@@ -127,8 +127,9 @@ func (a *adapter) setVariable(arguments protocol.SetVariableArguments) (any, err
 			return nil, errors.New("an item of a list is named by its index")
 		}
 	}
-	a.session.Read(func(v *debugger.View) { c = c.child(segment, v.ParseValue(c.place, arguments.Value)) })
-	if c.place.Hold != 0 {
+	c = c.child(segment, nil)
+	a.session.Read(func(v *debugger.View) { c.value, err = v.ParseValue(c.place, arguments.Value) })
+	if err == nil && c.place.Hold != 0 {
 		err = a.session.Switch(c.place)
 	}
 	if write := (value.Write{Path: c.path, Value: c.value}); err == nil {
