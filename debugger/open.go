@@ -231,6 +231,23 @@ func (s *Session) Resume(again bool) (*Session, error) {
 	})
 }
 
+// Restart returns a session on a new run of a flow, with this run's input and in its directory.
+func (s *Session) Restart(doc *flow.Doc) (*Session, error) {
+	program, err := s.config.Engine.Compile(doc)
+	if err != nil {
+		return nil, err
+	}
+	s.mutex.Lock()
+	input, locked := s.record.plain.Input(), s.record.locked
+	s.mutex.Unlock()
+	if locked && masked(input) {
+		return nil, fmt.Errorf("its input is masked: %w", ErrLocked)
+	}
+	return s.successor(program).drive(true, func(options []engine.RunOption) (*engine.Run, error) {
+		return program.Start(context.Background(), input, options...)
+	})
+}
+
 func (s *Session) header() trace.Header {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()

@@ -213,6 +213,15 @@ func (v *View) Failure() (Place, bool) {
 	return present, present.When == Failing
 }
 
+// FailureOf returns the place where a step failed, be that on record or held.
+func (v *View) FailureOf(step *trace.Step) Place {
+	if step.Ended() {
+		return failureOf(step)
+	}
+	held, _ := v.HeldIn(step.Parent.ID)
+	return held
+}
+
 // Preceding yields the steps that lead to a place, latest first, as moving backwards over them would. A debugger's
 // edits are among them.
 func (v *View) Preceding(place Place) iter.Seq[*trace.Step] {

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"github.com/ruflo-go/ruflo/tui/debug"
 	"github.com/ruflo-go/ruflo/tui/design"
 	"github.com/ruflo-go/ruflo/tui/diagram"
 	"github.com/ruflo-go/ruflo/tui/home"
@@ -11,7 +12,7 @@ import (
 // routes connects the requests for other screens to the packages that make them.
 func routes() kit.Routes {
 	var routes kit.Routes
-	routes.Design = design.Route()
+	routes.Design, routes.Debug = design.Route(), debug.Open
 	return routes
 }
 
@@ -22,5 +23,6 @@ func sections() []section {
 		{"The diagram", []keys.Group{diagram.New(nil).Keys()}},
 		{"Home", home.KeyTables()},
 		{"Designer", design.Keys()},
+		{"Debugger", debug.Keys()},
 	}
 }
