@@ -128,6 +128,6 @@ func (a *app) advice() drive.Advice {
 		advice.Flags += " --namespace " + console.Word(a.namespace)
 	}
 	advice.Debug = func(run string) string { return advice.Command("debug", "--run", run) }
-	advice.Timers = fmt.Sprintf("It is fired by '%s', by '%s serve', or by an open home screen.", advice.Command("resume", "--due"), a.name)
+	advice.Timers = fmt.Sprintf("'%s', '%s serve' or an open home screen fires it.", advice.Command("resume", "--due"), a.name)
 	return advice
 }

@@ -170,7 +170,7 @@ func (n *node) note(now time.Duration) string {
 	switch {
 	case n.total > 0:
 		add("%d/%d", n.done, n.total)
-	case n.isLoop() && n.Status != trace.Skipped:
+	case n.isLoop() && (n.done > 0 || n.Status.Good()):
 		add("%d×", n.done)
 	}
 	if n.failed > 0 {
