@@ -3,6 +3,7 @@ package kit
 import (
 	"strings"
 
+	"charm.land/bubbles/v2/key"
 	"charm.land/bubbles/v2/textarea"
 	tea "charm.land/bubbletea/v2"
 
@@ -20,6 +21,10 @@ const controlPictures = '␀'
 type editor struct {
 	area      textarea.Model
 	multiline bool
+	// The area is as tall as its text, and costs that much to draw, so its rows are kept until the next key.
+	rows   []Line
+	cursor tea.Position
+	top    int
 }
 
 func newEditor(text string, multiline bool) *editor {
@@ -27,8 +32,14 @@ func newEditor(text string, multiline bool) *editor {
 	e.area.Prompt, e.area.ShowLineNumbers = "", false
 	e.area.MaxHeight, e.area.MaxWidth, e.area.DynamicHeight = 0, 0, true
 	e.area.KeyMap.InsertNewline.SetEnabled(multiline)
-	// Terminals paste for themselves; this key would start a clipboard program.
-	e.area.KeyMap.Paste.SetEnabled(false)
+	// Terminals paste for themselves, and a selection would not show, since only the area's text is drawn.
+	bindings := &e.area.KeyMap
+	for _, binding := range []*key.Binding{
+		&bindings.Paste, &bindings.SelectAll, &bindings.SelectCharacterForward, &bindings.SelectCharacterBackward,
+		&bindings.SelectWordForward, &bindings.SelectWordBackward, &bindings.SelectLineUp, &bindings.SelectLineDown,
+	} {
+		binding.SetEnabled(false)
+	}
 	e.area.SetStyles(textarea.Styles{})
 	e.area.SetVirtualCursor(false)
 	e.area.Focus()
@@ -69,7 +80,7 @@ func (e *editor) replace(old, text string) {
 	for range old {
 		e.area, _ = e.area.Update(tea.KeyPressMsg{Code: tea.KeyBackspace})
 	}
-	e.area.InsertString(e.pictured(text))
+	e.update(tea.PasteMsg{Content: text})
 }
 
 // update takes a key or a paste, and reports whether the text changed.
@@ -84,6 +95,7 @@ func (e *editor) update(msg tea.Msg) bool {
 		msg = tea.PasteMsg{Content: e.pictured(text)}
 	}
 	e.area, _ = e.area.Update(msg)
+	e.rows = nil
 	return e.area.Value() != before
 }
 
@@ -98,21 +110,20 @@ func (e *editor) onEdge(direction int) bool {
 
 // height returns how many rows the text takes at a width.
 func (e *editor) height(width int) int {
-	e.area.DynamicHeight = true
-	e.area.SetWidth(max(width, 2))
+	if width = max(width, 2); width != e.area.Width() {
+		e.area.SetWidth(width)
+		e.rows = nil
+	}
 	return e.area.Height()
 }
 
 func (e *editor) draw(c Canvas, placeholder string) {
-	rows := e.height(c.W)
-	e.area.DynamicHeight = false
-	e.area.SetHeight(max(min(rows, c.H), 1))
-	e.area, _ = e.area.Update(nil) // scrolls to the cursor
-	c.PutLines(Lines(theme.Plain, e.area.View()))
-	if e.area.Length() == 0 {
+	if e.height(c.W); e.rows == nil {
+		e.rows, e.cursor = Lines(theme.Plain, e.area.View()), e.area.Cursor().Position
+	}
+	e.top = max(min(max(e.top, e.cursor.Y+1-c.H), e.cursor.Y, len(e.rows)-max(c.H, 1)), 0)
+	if c.PutLines(e.rows[e.top:]); e.area.Length() == 0 {
 		c.Put(0, 0, Styled(theme.Dim|theme.Italic, placeholder))
 	}
-	if cursor := e.area.Cursor(); cursor != nil {
-		c.Cursor(cursor.X, cursor.Y)
-	}
+	c.Cursor(e.cursor.X, e.cursor.Y-e.top)
 }

@@ -209,7 +209,7 @@ func (f *Form) Keys() []keys.Group {
 		return func(f *Form) string { return keys.Unless(usable(f), "Not in this field") }
 	}
 	suggesting := when(func(f *Form) bool { return len(f.completions) > 0 })
-	choosing := when(func(f *Form) bool { return !f.Focused().typed() })
+	choosing := when(func(f *Form) bool { return len(f.Fields) > 0 && !f.Focused().typed() })
 	several := when(func(f *Form) bool { return len(f.Fields) > 1 })
 	multiline := when(func(f *Form) bool { return f.Focused().Kind == Multiline })
 	return append(groups, keys.Table[*Form]{Title: "Forms", Keys: []keys.Key[*Form]{

@@ -107,7 +107,11 @@ type cell struct {
 
 // cells returns at most limit cells of the line, and more only to finish a wide character.
 func (l Line) cells(limit int) []cell {
-	var cells []cell
+	size := 0
+	for _, span := range l {
+		size += min(len(span.Text), spanLimit)
+	}
+	cells := make([]cell, 0, min(size, limit+1))
 	for _, span := range l {
 		for glyph, width := range glyphs(span.Text) {
 			if len(cells) >= limit {

@@ -40,5 +40,5 @@ func (l List) Index() int {
 
 // Keys returns the keys that move and search.
 func (l List) Keys() keys.Group {
-	return keys.Group{Title: "List", Bindings: slices.Concat(movingKeys(l.Tree), l.search.keys())}
+	return keys.Group{Title: "List", Bindings: slices.Concat(movingKeys(l.Tree), l.searchKeys())}
 }

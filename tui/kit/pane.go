@@ -76,7 +76,7 @@ func (p Pane) Draw(c Canvas, focused bool) Canvas {
 	top := c.Row(0).Inset(1)
 	if p.Tabs != nil {
 		p.Tabs.Draw(top)
-	} else if len(title) > 0 {
+	} else if title.Width() > 0 {
 		top.Put(0, 0, spaced(title, top.W))
 	}
 	if len(p.Note) > 0 {

@@ -22,7 +22,7 @@ type search struct {
 	mark func() func()
 }
 
-func (s *search) keys() []keys.Binding {
+func (s *search) searchKeys() []keys.Binding {
 	searched := func(s *search) string { return keys.Unless(s.query != "", "Nothing is searched for: press /") }
 	return keys.Table[*search]{Keys: []keys.Key[*search]{
 		{Keys: "/", Help: "Search; / and enter finds the next match", Do: (*search).open},
@@ -115,7 +115,7 @@ func SearchKeys(app *App, count, selected func() int, text func(index int) Line,
 	s.find = func(query string, direction int, here bool, limit int) bool {
 		return scan{count(), selected(), text, show}.find(query, direction, here, limit)
 	}
-	return s.keys
+	return s.searchKeys
 }
 
 // scan searches rows that are numbered.

@@ -144,5 +144,5 @@ func (v *TextView) moveToEnd(last bool) {
 
 // Keys returns the keys that scroll and search.
 func (v *TextView) Keys() keys.Group {
-	return keys.Group{Title: "Text", Bindings: slices.Concat(movingKeys(v), v.search.keys())}
+	return keys.Group{Title: "Text", Bindings: slices.Concat(movingKeys(v), v.searchKeys())}
 }

@@ -280,7 +280,7 @@ func (t *Tree[N]) Keys() keys.Group {
 		{Keys: "l right", Help: "Unfold, then go to the first child", Do: (*Tree[N]).unfoldOrChild},
 		{Keys: "space", Help: "Fold or unfold", Do: (*Tree[N]).toggle},
 	}}.Bind(t)
-	return keys.Group{Title: "Trees and lists", Bindings: slices.Concat(movingKeys(t), folding.Bindings, t.search.keys())}
+	return keys.Group{Title: "Trees and lists", Bindings: slices.Concat(movingKeys(t), folding.Bindings, t.searchKeys())}
 }
 
 // mover is a view that the moving keys act on.
