@@ -40,6 +40,9 @@ func (e *Engine) Answer(id int64, answer wait.Answer) error {
 			if run.Status.Finished() {
 				return nil, fmt.Errorf("%w (%s)", journal.ErrFinished, run.Status)
 			}
+			if run.Imported {
+				return nil, ErrImported
+			}
 			answer.Sent = e.Now()
 			answer.At = run.Clock(answer.Sent)
 			if err := admissible(run.Waits, unread, answer); err != nil {

@@ -41,6 +41,9 @@ func (v *View) Value(path string) (value.Value, error) {
 		return nil, err
 	}
 	a := v.live()
+	if err := a.fetch(parsed); err != nil {
+		return nil, err
+	}
 	view, root := a.view, parsed.Root()
 	var own *value.Draft
 	for _, write := range a.writes {
@@ -139,6 +142,9 @@ func (c *Call) Bind(target any) error {
 	a := c.live()
 	source := a.args
 	if source == nil {
+		if err := a.fetch(""); err != nil {
+			return err
+		}
 		whole := a.view.Context.Map()
 		for name, v := range a.view.Variables().All() {
 			whole[name] = v

@@ -204,6 +204,16 @@ type recent[T any] map[journal.PlanID]T
 
 // fetch returns what the cache has for a plan, or makes it from the plan's data.
 func fetch[T any](e *Engine, cache *recent[T], id journal.PlanID, build func(data []byte) (T, error)) (T, error) {
+	return remember(e, cache, id, func() (made T, err error) {
+		data, err := e.journal.Plan(id)
+		if err != nil {
+			return made, err
+		}
+		return build(data)
+	})
+}
+
+func remember[T any](e *Engine, cache *recent[T], id journal.PlanID, build func() (T, error)) (T, error) {
 	const most = 256
 	e.mutex.Lock()
 	found, ok := (*cache)[id]
@@ -211,10 +221,7 @@ func fetch[T any](e *Engine, cache *recent[T], id journal.PlanID, build func(dat
 	if ok {
 		return found, nil
 	}
-	data, err := e.journal.Plan(id)
-	if err == nil {
-		found, err = build(data)
-	}
+	found, err := build()
 	if err != nil {
 		return found, err
 	}

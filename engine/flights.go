@@ -32,6 +32,8 @@ type flight struct {
 	// lost means that a process before this one may have started it.
 	lost          bool
 	started, over bool
+	// remote means that it was handed to another process.
+	remote bool
 }
 
 func (r *runner) order(call *machine.Call) *flight {
@@ -183,6 +185,7 @@ func (r *runner) stop(call *machine.Call, reason *trace.Error) {
 	f, _ := call.Attached().(*flight)
 	switch {
 	case f == nil: // It is being called inline.
+	case f.remote: // The host of a Remote asks which calls are stopping.
 	case r.director.outlasts(call):
 	case !f.started && f.lost:
 		r.ground(f, outcomeUnknown)
@@ -201,9 +204,11 @@ func (r *runner) stop(call *machine.Call, reason *trace.Error) {
 	}
 }
 
+const abandoned = "the task did not return after its context ended; the run goes on without it\n"
+
 func (f *flight) abandon(r *runner) {
 	if !f.over {
-		r.logged(f.done.ID, "the task did not return after its context ended; the run goes on without it\n")
+		r.logged(f.done.ID, abandoned)
 		r.touchDown(f)
 		r.ground(f, outcomeUnknown)
 	}

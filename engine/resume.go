@@ -66,6 +66,9 @@ func (e *Engine) pinned(run journal.Run) (*Program, error) {
 }
 
 func (e *Engine) restore(ctx context.Context, handle *Run, run journal.Run, options []RunOption) (*runner, error) {
+	if run.Imported {
+		return nil, ErrImported
+	}
 	if run.Volatile {
 		return nil, ErrVolatile
 	}

@@ -38,22 +38,13 @@ func (r *runner) start(input any) (*Result, error) {
 
 // begin does all that can refuse a run. Without a journal, free gives up the run's lock.
 func (r *runner) begin(input any) (free func(), err error) {
-	if r.input, err = toObject(input); err == nil {
-		r.input, err = r.plan.Bundle.Root.Admit(r.input, false)
-	}
+	origin, err := r.admit(input)
 	if err != nil {
-		return nil, &InputError{err}
-	}
-	if r.dir = r.settings.dir; r.dir == "" && r.usesDir {
-		if r.dir, err = os.Getwd(); err != nil {
-			return nil, fmt.Errorf("the working directory cannot be found: %w", err)
-		}
+		return nil, err
 	}
 	if r.recording || r.timed {
 		r.clock.start(r.engine)
 	}
-	r.seed = machine.Seed{rand.Uint64(), rand.Uint64()}
-	origin := machine.Origin{Seed: r.seed, Timeout: r.timeout}
 	if r.traced {
 		r.machine.Events = make([]trace.Event, 0, min(2*len(r.plan.Steps), 1<<12))
 	}
@@ -73,6 +64,23 @@ func (r *runner) begin(input any) (free func(), err error) {
 		return nil, err
 	}
 	return r.claimStart(lock)
+}
+
+// admit settles what a new run starts from: its input, its directory and its seed.
+func (r *runner) admit(input any) (origin machine.Origin, err error) {
+	if r.input, err = toObject(input); err == nil {
+		r.input, err = r.plan.Bundle.Root.Admit(r.input, false)
+	}
+	if err != nil {
+		return origin, &InputError{err}
+	}
+	if r.dir = r.settings.dir; r.dir == "" && r.usesDir {
+		if r.dir, err = os.Getwd(); err != nil {
+			return origin, fmt.Errorf("the working directory cannot be found: %w", err)
+		}
+	}
+	r.seed = machine.Seed{rand.Uint64(), rand.Uint64()}
+	return machine.Origin{Seed: r.seed, Timeout: r.timeout}, nil
 }
 
 // applySettings hands the machine what the options ask of it.

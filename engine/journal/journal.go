@@ -145,6 +145,8 @@ type Run struct {
 	Volatile bool
 	// Debugged means that a debugger drove it, so its timings are not those of a headless run.
 	Debugged bool
+	// Imported means that it is a copy of a run that is driven elsewhere, and takes no answers here.
+	Imported bool
 	// Records counts the records, and Snapshot is the number of the latest that holds a snapshot, or 0.
 	Records, Snapshot int
 }
@@ -183,7 +185,7 @@ func (r *Run) Code(c value.Coder) {
 	value.Signed(c, &r.ForkOf)
 	value.Signed(c, &r.Records)
 	value.Signed(c, &r.Snapshot)
-	c.Flags(&r.UndoFailed, &r.Sensitive, &r.Volatile, &r.Debugged)
+	c.Flags(&r.UndoFailed, &r.Sensitive, &r.Volatile, &r.Debugged, &r.Imported)
 	trace.CodeError(c, &r.Error)
 	for w := range value.Each(c, &r.Waits) {
 		if c.Reading() {

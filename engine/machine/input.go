@@ -24,7 +24,7 @@ const (
 	Answered
 	// Overran fails the run with a timeout, for a deadline of the driver's.
 	Overran
-	// Restart makes the call of step ID again, after a crash or in a fork.
+	// Restart makes the call of step ID again, after a crash or in a fork. That forgives its own timeout.
 	Restart
 	// Mocked sets or removes a Mock.
 	Mocked
@@ -121,7 +121,9 @@ func (m *Machine) applyToOpen(input *Input) error {
 	case found.stopped() != nil || input.Result.Error == nil:
 		return ErrStale
 	}
-	m.expire(found, input.Result.Error.Message)
+	if m.expire(found, input.Result.Error.Message); input.Result.Error.Kind == trace.KindLimit {
+		found.expired.Kind = trace.KindLimit // It is the driver that cannot go on.
+	}
 	return nil
 }
 
@@ -133,7 +135,7 @@ func (m *Machine) applyToBlocked(input *Input) error {
 	case input.Type == Done && f.phase == calling && (f.cancelling || !input.Result.NotStarted):
 		m.land(f)
 		m.useResult(f, &input.Result)
-	case input.Type == Restart && f.phase == calling && !f.cancelling:
+	case input.Type == Restart && f.phase == calling && (!f.cancelling || f.abort == nil):
 		f.disinherit()
 		m.restart(f)
 	case input.Type == Release && isHold:

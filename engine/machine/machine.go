@@ -167,6 +167,9 @@ func (m *Machine) Ending() (*Ending, bool) { return &m.ending, m.finished }
 // Cancelled reports whether the run has been asked to cancel.
 func (m *Machine) Cancelled() bool { return m.cancelled }
 
+// Forced reports whether a second cancellation has stopped the cleanup too.
+func (m *Machine) Forced() bool { return m.forced }
+
 // Stepwise reports whether the run holds before every step.
 func (m *Machine) Stepwise() bool { return m.stepwise }
 

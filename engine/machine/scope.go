@@ -179,6 +179,13 @@ type Key struct {
 	step uint64
 }
 
+// Code writes or reads the key.
+func (k *Key) Code(c value.Coder) {
+	for _, n := range []*uint64{&k.seed[0], &k.seed[1], &k.step} {
+		value.Unsigned(c, n)
+	}
+}
+
 // String returns the key as a version 4 UUID.
 func (k Key) String() string {
 	var material []byte

@@ -13,6 +13,20 @@ type Coder struct {
 	Decoder *Decoder
 }
 
+// Pack returns what code writes.
+func Pack(code func(Coder)) []byte {
+	var encoder Encoder
+	code(Coder{Encoder: &encoder})
+	return encoder.Bytes
+}
+
+// Unpack has code read what [Pack] returned.
+func Unpack(data []byte, code func(Coder)) error {
+	decoder := NewDecoder(data)
+	code(Coder{Decoder: decoder})
+	return decoder.Err()
+}
+
 // Reading reports whether c fills fields in.
 func (c Coder) Reading() bool { return c.Decoder != nil }
 
