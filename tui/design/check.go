@@ -77,6 +77,7 @@ func (s *screen) checked(revision int, analysis *designer.Analysis, err error) b
 		s.app.Fail("That edit was taken back", err)
 	case err == nil && (current || s.analysed != s.session.Revision):
 		s.analysis, s.analysed = analysis, revision
+		s.cover()
 	}
 	return err == nil && current
 }

@@ -29,6 +29,8 @@ func (s *screen) Draw(c kit.Canvas) {
 	if s.rows.marked = (designer.Span{}); s.anchor != nil {
 		s.rows.marked = s.span()
 		left.Note = kit.Styled(theme.Accent, graph.Count(s.rows.marked.More+1, "step")+" selected")
+	} else if s.coverage != nil {
+		left.Note = s.coverage.summary
 	}
 	if s.split.Percent = 52; s.drawing {
 		s.split.Percent, left.Title = 66, kit.Plain("Diagram")

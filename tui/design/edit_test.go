@@ -134,6 +134,17 @@ func TestTryingAStepOnTheLastRun(t *testing.T) {
 	}
 }
 
+func TestCoverageFollowsTheEdits(t *testing.T) {
+	d := newDesk(t)
+	d.write("flow.yaml", "steps:\n  - {name: big, if: n > 5, then: {name: cheer, log: x}}\n")
+	d.write("flow.test.yaml", "flow: ./flow.yaml\ntests:\n  - {name: one, input: {n: 9}, expect: {status: success}}\n")
+	term := d.open("flow.yaml")
+	term.Wait("1 test: 2/2 steps, 1/2 branches")
+	term.WaitMatch(`else \(empty\) +untested`)
+	term.Type("\r0\r")
+	term.WaitMatch(`cheer .* untested`)
+}
+
 func TestExternalEditor(t *testing.T) {
 	d := newDesk(t)
 	d.write("flow.yaml", three)

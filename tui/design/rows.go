@@ -142,6 +142,9 @@ func (r *rows) Row(key rowKey) kit.Row {
 			row.Detail = append(row.Detail, theme.Dim.Of(strings.TrimSpace(step.Summary(masker))))
 		}
 	}
+	if r.coverage != nil {
+		row.Right = r.coverage.mark(place)
+	}
 	return row
 }
 

@@ -45,6 +45,8 @@ type screen struct {
 	analysed int
 	checks   background
 	sample   *designer.Sample
+	coverage *coverage
+	covering background
 	stored   []kit.Item
 
 	split   kit.Split
@@ -62,7 +64,7 @@ type screen struct {
 
 // open reads a flow. It runs off the interface's goroutine.
 func open(app *kit.App, request kit.DesignRequest, clipboard *Clipboard) (*screen, error) {
-	s := &screen{app: app, request: request, clipboard: clipboard, diagram: diagram.New(app), checks: background{app: app}}
+	s := &screen{app: app, request: request, clipboard: clipboard, diagram: diagram.New(app), checks: background{app: app}, covering: background{app: app}}
 	var text []byte
 	var err error
 	if s.origin, s.saved, text, err = designer.Open(app.Store, app.User, request.Ref, request.Text); err != nil {
@@ -116,6 +118,7 @@ func (s *screen) Start() {
 	if s.keepDraft(s.session.Snapshot); s.modified() {
 		s.check()
 	}
+	s.cover()
 	if len(s.offered) > 0 {
 		s.offerDraft()
 	} else if s.request.History {
