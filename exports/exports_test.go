@@ -79,7 +79,8 @@ func TestSubflowFilesAreFoundFromTheExport(t *testing.T) {
 }
 
 func TestUnfinishedFlowsCanBeExported(t *testing.T) {
-	for _, text := range []string{"{}", "steps: [{name: a}, {if: 1 +}, {switch: []}, {parallel: []}, {try: }, {subflow: gone.yaml}, {foreach: x}, 7]"} {
+	for _, text := range []string{"{}", "steps: [{if: x, then: [], else: []}, {try: [], catch: [], finally: []}, {parallel: [[], []]}]",
+		"steps: [{name: a}, {if: 1 +}, {switch: []}, {parallel: []}, {try: }, {subflow: gone.yaml}, {foreach: x}, 7]"} {
 		doc, _ := flow.ParseFile("draft.yaml", []byte(text))
 		for _, format := range exports.Formats() {
 			if format.Flows {

@@ -131,7 +131,7 @@ func TestDamagedReportsAreRefused(t *testing.T) {
 		`{"name": "a flow", "steps": [{}]}`:                          "not the JSON report",
 		text[:len(text)/2]:                                           "damaged: at byte",
 		with(`"format":1`, `"format":2`):                             "newer release",
-		with(`"skipped"`, `"skiped"`):                                `"/steps/0/status": "skiped" is not a status`,
+		with(`"skipped"`, `"passed"`):                                `"/steps/0/status": "passed" is not a status`,
 		with(`"attempts":1`, `"attempts":[]`):                        `"/steps/1/attempts" has the wrong type`,
 		with(`"def":2,`, `"def":999,`):                               `"price": it does not fit the outline`,
 		with(`[1,2]}`+",\n", `[1,3]}`+",\n"):                         "out of order",

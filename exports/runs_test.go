@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/ruflo-go/ruflo/engine"
+	"github.com/ruflo-go/ruflo/engine/enginetest"
 	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/trace"
 	"github.com/ruflo-go/ruflo/engine/value"
@@ -41,8 +42,9 @@ func (c *stillClock) Now() time.Time { return epoch.Add(time.Duration(c.elapsed.
 func (c *stillClock) Skip(to time.Time) { c.elapsed.Store(int64(to.Sub(epoch))) }
 
 // compile gives a flow such a clock. The task echo gives its arguments back, and flaky fails once in each step.
-func compile(doc *flow.Doc) (*engine.Program, error) {
+func compile(doc *flow.Doc) *engine.Program {
 	e := engine.New(engine.WithClock(&stillClock{}))
+	new(enginetest.Tasks).Register(e)
 	e.Register("echo", func(_ context.Context, call *engine.Call) error {
 		call.Output(call.Args())
 		return nil
@@ -55,12 +57,12 @@ func compile(doc *flow.Doc) (*engine.Program, error) {
 		}
 		return nil
 	})
-	return e.Compile(doc)
+	return must(e.Compile(doc))
 }
 
 func run(t *testing.T, doc *flow.Doc, input any, options ...engine.RunOption) *trace.Trace {
 	t.Helper()
-	result, err := must(compile(doc)).Run(t.Context(), input, append(options, engine.Traced())...)
+	result, err := compile(doc).Run(t.Context(), input, append(options, engine.Traced())...)
 	if result.Trace() == nil {
 		t.Fatal(err)
 	}
@@ -117,7 +119,7 @@ func samples(t *testing.T) map[string]*trace.Trace {
 
 // forked returns a run with reused steps and an edit.
 func forked(t *testing.T) *trace.Trace {
-	program := must(compile(everything()))
+	program := compile(everything())
 	parent := must(program.Run(t.Context(), nil, engine.Traced()))
 	fork := engine.Fork{From: "courier", Writes: []value.Write{{Path: "total", Value: int64(500)}}}
 	return must(must(program.Fork(t.Context(), parent.Revealed(), parent.Secrets(), fork, engine.Traced(), engine.Again())).Wait()).Trace()

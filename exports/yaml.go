@@ -1,3 +1,4 @@
+//nolint:errcheck // A bufio.Writer keeps its first error for Flush.
 package exports
 
 import (

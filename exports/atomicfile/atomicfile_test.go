@@ -38,7 +38,7 @@ func TestFailureLeavesTheOldFile(t *testing.T) {
 	path, broken := filepath.Join(t.TempDir(), "out"), errors.New("broken")
 	must(t, atomicfile.WriteBytes(path, []byte("old")))
 	err := atomicfile.Write(path, func(w io.Writer) error {
-		io.WriteString(w, "half")
+		fmt.Fprint(w, "half")
 		holds(t, path, "old")
 		return broken
 	})
@@ -84,9 +84,9 @@ func TestDescriptorRedirectedToAFile(t *testing.T) {
 	file, err := os.Create(filepath.Join(t.TempDir(), "out"))
 	must(t, err)
 	defer file.Close()
-	file.WriteString("before ")
+	fmt.Fprint(file, "before ")
 	must(t, atomicfile.WriteBytes(fmt.Sprintf("/dev/fd/%d", file.Fd()), []byte("export")))
-	file.WriteString(" after")
+	fmt.Fprint(file, " after")
 	holds(t, file.Name(), "before export after")
 	must(t, atomicfile.Check("/dev/stdout"))
 }
