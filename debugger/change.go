@@ -186,7 +186,7 @@ func (s *Session) Fork(change Change) (*Session, error) {
 	}
 	point := fork.From
 	if fork.At != nil {
-		point = fork.At.Path()
+		point, next.driver.repeats = fork.At.Path(), effectsFrom(parent, fork.At)
 	}
 	next.driver.entry, _ = program.Outline().Pattern(point) // The engine refuses an unknown step.
 	next, err = next.drive(!change.Again, func(options []engine.RunOption) (*engine.Run, error) {

@@ -35,7 +35,9 @@ type driver struct {
 	// leaving is set once the user has left the run to its fate.
 	leaving *Departure
 	// effected means that the run may have touched the world.
-	fork, effected, ended bool
+	fork, allowed, effected, ended bool
+	// repeats is as in [Stop].
+	repeats []string
 	// latest is when the run's clock was last known.
 	latest time.Time
 }
@@ -55,7 +57,7 @@ func (h *hold) place() Place {
 }
 
 func newDriver(s *Session, mocks map[string][]engine.Outcome) *driver {
-	d := &driver{Session: s, over: make(chan struct{}), motion: &motion{Move: Move{Stride: Into}}}
+	d := &driver{Session: s, over: make(chan struct{}), motion: &motion{Move: Move{Stride: Into}}, allowed: s.config.AllowEffects}
 	d.mocks, d.patterns = map[string][]engine.Outcome{}, map[string]flow.Pattern{}
 	for path, outcomes := range mocks {
 		d.noteMock(path, outcomes)
@@ -241,7 +243,7 @@ func (d *driver) stopAt(h *hold, stop Stop) {
 
 func (d *driver) stopForEffect(h *hold) {
 	m := d.motion
-	d.stopAt(h, Stop{Reason: AtEffect})
+	d.stopAt(h, Stop{Reason: AtEffect, Repeats: d.repeats})
 	d.interrupted = m
 }
 

@@ -4,6 +4,7 @@ import (
 	"github.com/ruflo-go/ruflo/engine/expr"
 	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/machine"
+	"github.com/ruflo-go/ruflo/engine/trace"
 )
 
 // permits reports whether a hold may be let go without asking about effects.
@@ -11,11 +12,11 @@ func (d *driver) permits(h *hold) bool { return h.Failure != nil || d.permitsAtt
 
 // permitsAttempt reports whether a held step may be tried, and notes it if that touches the world.
 func (d *driver) permitsAttempt(h *hold) bool {
-	if !h.Def.Kind.Effect() || d.effected && d.config.AllowEffects || d.mocked(h) || d.certainlySkipped(h) {
+	if !h.Def.Kind.Effect() || d.effected && d.allowed || d.mocked(h) || d.certainlySkipped(h) {
 		return true
 	}
-	d.effected = d.effected || d.config.AllowEffects
-	return d.config.AllowEffects
+	d.effected = d.effected || d.allowed
+	return d.allowed
 }
 
 func (d *driver) mocked(h *hold) bool {
@@ -51,15 +52,30 @@ func (d *driver) mayBeCaught(def *flow.Def) bool {
 	return false
 }
 
-// AllowEffects lets steps touch the world from now on, also in forks. A move that stopped for this goes on.
+// AllowEffects lets steps touch the world from now on. A move that stopped for this goes on. A fork asks anew, since it
+// may repeat what its parent did.
 func (s *Session) AllowEffects() {
 	s.mutex.Lock()
-	s.config.AllowEffects = true
 	var release releases
+	if s.driving() {
+		s.driver.allowed = true
+	}
 	if s.driving() && s.present && s.driver.interrupted != nil {
 		retry := s.place().When == Failing
 		release = s.driver.proceed(s.driver.interrupted, machine.Directive{Retry: retry})
 	}
 	s.mutex.Unlock()
 	release.carryOut()
+}
+
+// effectsFrom returns the paths of the steps that took effect in a run from a step on, and were not undone.
+func effectsFrom(t *trace.Trace, first *trace.Step) (paths []string) {
+	for id := first.ID; int(id) < t.Len(); id++ {
+		step := t.Step(id)
+		if step.Role == trace.Plain && step.Def.Kind.Effect() && step.Status == trace.Success && step.Marks&trace.Mocked == 0 &&
+			!step.Undone() && step.Owner().Role != trace.Undo {
+			paths = append(paths, step.Path())
+		}
+	}
+	return paths
 }

@@ -207,6 +207,25 @@ func (v *View) Inputs(place Place) []Reading {
 	return v.readings(place, reads)
 }
 
+// Source is an expression as it is written in a step.
+type Source struct{ Field, Text string }
+
+// Sources returns the expressions in a step's own fields; none without the flow.
+func (v *View) Sources(def *flow.Def) (sources []Source) {
+	if int(def.ID) >= len(v.session.steps) || def.ID == 0 {
+		return nil
+	}
+	step := v.session.steps[def.ID]
+	for _, site := range step.Sites {
+		source := Source{site.Field, v.session.record.hiding().Text(site.Expr.Code())}
+		if strings.HasPrefix(site.Field, "set") && site.Index < len(step.Set) {
+			source.Field = string(step.Set[site.Index].Path)
+		}
+		sources = append(sources, source)
+	}
+	return sources
+}
+
 func readsOf(source string) (reads []expr.Read) {
 	if template, err := expr.Text(source); err == nil && len(template.Exprs()) > 0 {
 		for _, e := range template.Exprs() {

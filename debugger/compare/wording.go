@@ -32,11 +32,11 @@ func (p *Pair) Summary() string {
 	case p.Differs == 0:
 		return ""
 	case p.Parent == nil && p.Differs&Args != 0:
-		return "other input"
+		return "different input"
 	case p.Parent == nil && p.Differs == Output:
-		return "other result"
+		return "different result"
 	}
-	return "other " + p.Differs.String()
+	return "different " + p.Differs.String()
 }
 
 // Echoes reports whether the step differs only by a failure that passed through it.

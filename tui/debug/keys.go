@@ -48,7 +48,7 @@ func situationKeys() keys.Table[*screen] {
 		{
 			Keys: "D", Hint: "fix flow", Help: "Fix the flow in the designer, and go on with it", Do: (*screen).design,
 			Disabled: func(s *screen) string {
-				return cmp.Or(stopped(s), keys.Unless(s.state.At.When == debugger.Failing || s.state.Status == trace.Failed, "The run has not failed"))
+				return cmp.Or(stopped(s), keys.Unless(s.failed, "The run has not failed"))
 			},
 		},
 	}}

@@ -81,7 +81,15 @@ func (s *screen) confirmEffects() {
 	at := s.state.At
 	text := []kit.Line{
 		{theme.Icon(at.Def.Kind), theme.Bold.Of(" " + at.Path + "  "), theme.Plain.Of(at.Def.Summary)}, nil,
-		kit.Plain("This step touches the world outside the run. Stepping back will not undo it."),
+		kit.Plain("This step touches the world, and stepping back will not undo that."),
+	}
+	if repeats := s.state.Stop.Repeats; len(repeats) > 0 {
+		const named = 5
+		list := strings.Join(repeats[:min(len(repeats), named)], ", ")
+		if len(repeats) > named {
+			list += fmt.Sprintf(" and %d more", len(repeats)-named)
+		}
+		text = append(text, kit.Styled(theme.Warn, "The parent run has already done "+list+", which this fork would repeat."))
 	}
 	s.app.Ask("Run it for real?", text,
 		kit.Option{Key: "y", Label: "Run it, and later ones without asking", Do: func() { s.session.AllowEffects(); s.moved(nil) }},

@@ -97,8 +97,8 @@ func describe(change value.Change, roomy bool, width int) []kit.Line {
 		return lines
 	case roomy && change.Op == value.Add && line.Width() > width && !isText:
 		return append([]kit.Line{line[:2]}, indented(kit.ValueLines(change.New, shownChanges))...)
-	case !roomy:
-		return []kit.Line{line.Cut(2 * width)}
+	case !roomy && change.Op != value.Replace:
+		return []kit.Line{line.Cut(width)}
 	}
 	return []kit.Line{line}
 }

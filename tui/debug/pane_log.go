@@ -1,13 +1,13 @@
 package debug
 
 import (
-	"slices"
 	"sort"
 	"strings"
 	"time"
 
 	"github.com/ruflo-go/ruflo/debugger"
 	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
 	"github.com/ruflo-go/ruflo/tui/keys"
 	"github.com/ruflo-go/ruflo/tui/kit"
 	"github.com/ruflo-go/ruflo/tui/theme"
@@ -25,10 +25,12 @@ type logPane struct {
 	serial  int
 }
 
+// logLine is a line that a step logged, or the heading above a stretch of them.
 type logLine struct {
-	text string
-	at   time.Duration
-	step int32
+	text    string
+	at      time.Duration
+	step    int32
+	heading bool
 }
 
 func newLogPane(s *screen) *logPane {
@@ -43,8 +45,11 @@ func (p *logPane) catchUp(v *debugger.View) {
 	}
 	for _, piece := range v.Log()[p.pieces:] {
 		entry := v.Trace.Step(piece.Step).Detail().Log[piece.Entry]
+		if len(p.lines) == 0 || p.lines[len(p.lines)-1].step != piece.Step {
+			p.lines = append(p.lines, logLine{at: entry.At, step: piece.Step, heading: true})
+		}
 		for text := range strings.Lines(entry.Text) {
-			p.lines = append(p.lines, logLine{strings.TrimRight(text, "\r\n"), entry.At, piece.Step})
+			p.lines = append(p.lines, logLine{text: strings.TrimRight(text, "\r\n"), at: entry.At, step: piece.Step})
 		}
 	}
 	p.pieces = len(v.Log())
@@ -63,31 +68,31 @@ func (p *logPane) draw(c kit.Canvas, _ bool) {
 		if s.tracking && (v.At.Moment == debugger.Now || v.At.When == debugger.After) || selected == nil {
 			p.text.Follow = true
 		} else {
-			p.text.Show(max(sort.Search(len(p.lines), func(i int) bool { return p.lines[i].at >= selected.Start })-1, 0))
+			p.text.Show(sort.Search(len(p.lines), func(i int) bool { return p.lines[i].at >= selected.Start }))
 		}
 	}
-	column := min(c.W/4, 22)
 	p.text.SetSource(len(p.lines), func(index int) kit.Line {
-		return ask(s, func(v *debugger.View) kit.Line { return p.line(v, index, column) })
+		return ask(s, func(v *debugger.View) kit.Line { return p.line(v, p.lines[index]) })
 	})
 	p.text.Draw(c)
 }
 
-// line names its step where that changes, and marks the lines of the selected step.
-func (p *logPane) line(v *debugger.View, index, column int) kit.Line {
-	step, name, rule, text := v.Trace.Step(p.lines[index].step), "", theme.Border.Of("│"), theme.Plain
-	if index == 0 || p.lines[index-1].step != step.ID {
-		name = step.Path()
+// line marks the headings of the selected step and those inside it, and fades what lies ahead of the position.
+func (p *logPane) line(v *debugger.View, line logLine) kit.Line {
+	step, style := v.Trace.Step(line.step), theme.Plain
+	if stillAhead(v, step) {
+		style = theme.Dim
 	}
+	if !line.heading {
+		return kit.Lines(style, "  "+line.text)[0]
+	}
+	name := theme.Info.Of(step.Path())
 	for outer := step; outer.Parent != nil; outer = outer.Parent {
 		if p.subject == (node{step: outer.ID}) {
-			rule = theme.Accent.Of("┃")
+			name = (theme.Accent | theme.Bold).Of("▸ " + step.Path())
 		}
 	}
-	if stillAhead(v, step) {
-		text = theme.Dim
-	}
-	return slices.Concat(kit.Styled(theme.Info, name).Pad(column), kit.Line{rule, theme.Plain.Of(" ")}, kit.Lines(text, p.lines[index].text)[0])
+	return kit.Line{name, theme.Dim.Of("  at " + value.FormatDuration(line.at))}
 }
 
 func (p *logPane) keys() []keys.Group { return []keys.Group{p.text.Keys()} }

@@ -31,6 +31,7 @@ func (s *screen) stepLines(v *debugger.View, selected selection, width int) []ki
 	}
 	if step == nil {
 		lines = append(lines, kit.Styled(theme.Dim, "not run yet"), nil, kit.Plain(def.Summary))
+		lines = append(lines, section("Sets", setLines(v, def))...)
 		if !selected.held {
 			return lines
 		}
@@ -48,7 +49,7 @@ func (s *screen) stepLines(v *debugger.View, selected selection, width int) []ki
 	}
 	lines = append(lines, section("Why", conditionLines(v.Why(step), selected.path))...)
 	if step.Role == trace.Plain && step.Status != trace.Skipped {
-		lines = append(lines, section("Reads", readingLines(v, selected.place, width))...)
+		lines = slices.Concat(lines, section("Sets", setLines(v, def)), section("Reads", readingLines(v, selected.place, width)))
 	}
 	args := "Arguments"
 	if step.Role == trace.Iteration {
@@ -92,17 +93,16 @@ func standing(v *debugger.View, step *trace.Step, failure *trace.Error) kit.Line
 
 // errorLines shows a failure. That of an expression points at the place in it.
 func errorLines(failure *trace.Error, path string, width int) []kit.Line {
-	kind := string(failure.Kind)
+	kind := " · " + string(failure.Kind)
 	if failure.Status != 0 {
-		kind += fmt.Sprint(" ", failure.Status)
+		kind += fmt.Sprint(", status ", failure.Status)
 	} else if failure.Code != nil {
-		kind += " " + value.Text(failure.Code)
+		kind += ", code " + value.Text(failure.Code)
 	}
 	if failure.Step != path && failure.Step != "" {
-		kind += " at " + failure.Step
+		kind += " · at " + failure.Step
 	}
-	lines := kit.Lines(theme.Bad, failure.Message)
-	lines = append([]kit.Line{append(kit.Styled(theme.Bad|theme.Bold, kind+": "), lines[0]...)}, lines[1:]...)
+	lines := append([]kit.Line{{theme.Bold.Of("Error"), theme.Dim.Of(kind)}}, kit.Lines(theme.Bad, failure.Message)...)
 	if failure.Source != "" {
 		lines = append(lines, pointAt(failure.Source, failure.Offset, width)...)
 	}
@@ -141,6 +141,19 @@ func conditionLines(conditions []debugger.Condition, path string) (lines []kit.L
 		lines = append(lines, line)
 		for _, reading := range condition.Readings {
 			lines = append(lines, append(kit.Plain("  "), readingLine(reading)...))
+		}
+	}
+	return lines
+}
+
+// setLines shows the expressions of a set step, whose work has no arguments to show.
+func setLines(v *debugger.View, def *flow.Def) (lines []kit.Line) {
+	if def.Kind != flow.Set {
+		return nil
+	}
+	for _, source := range v.Sources(def) {
+		if source.Field != "when" && source.Field != "unless" {
+			lines = append(lines, kit.Line{theme.Info.Of(source.Field), theme.Dim.Of(" from "), theme.Plain.Of(source.Text)})
 		}
 	}
 	return lines

@@ -64,7 +64,7 @@ func (w waterfall) Row(n node) kit.Row {
 }
 
 func legend() kit.Line {
-	return kit.Line{theme.Accent.Of("█"), theme.Dim.Of(" critical ▒ other "), theme.Warn.Of("░"), theme.Dim.Of(" waits")}
+	return kit.Line{theme.Accent.Of("▆"), theme.Dim.Of(" critical ▃ other "), theme.Warn.Of("░"), theme.Dim.Of(" waits")}
 }
 
 // note splits the time of the selected step, or of the run.
@@ -92,9 +92,9 @@ func (p *timePane) bar(v *debugger.View, step *trace.Step, width int) kit.Line {
 	cell := func(at time.Duration) int {
 		return min(int(float64(at)/float64(max(v.Clock(), 1))*float64(width)), len(cells)-1)
 	}
-	work := theme.Dim.Of("▒")
+	work := theme.Dim.Of("▃")
 	if p.timeline.Critical(step) {
-		work = theme.Accent.Of("█")
+		work = theme.Accent.Of("▆")
 	}
 	spans := timeline.Spans(v.Trace, step)
 	for i, span := range spans {

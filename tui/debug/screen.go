@@ -21,9 +21,9 @@ type screen struct {
 	session *debugger.Session
 	// view is set while the session is being read.
 	view *debugger.View
-	// state is the session's as of the last sync, and waits whether a step then waited for something.
-	state debugger.State
-	waits bool
+	// state is the session's as of the last sync, when a step may have waited for something, or have failed the run.
+	state         debugger.State
+	waits, failed bool
 
 	split   kit.Split
 	tabs    kit.Tabs
@@ -119,6 +119,7 @@ func (s *screen) sync() {
 	before := s.state
 	s.read(func(v *debugger.View) {
 		s.state, s.waits = v.State, len(v.Waiting()) > 0
+		_, s.failed = v.Failure()
 		if moved := v.Stop.Serial != before.Stop.Serial; moved || s.tracking && v.At != before.At {
 			s.selectPlace(v.At, moved)
 		}

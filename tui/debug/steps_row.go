@@ -65,7 +65,7 @@ func aheadRow(v *debugger.View, n node) kit.Row {
 	}
 	row := kit.Row{
 		Gutter: gutter(v, def, nil, position),
-		Text:   append(append(kit.Line{theme.Icon(def.Kind), theme.Plain.Of(" ")}, armLabel(def)...), name.Of(def.Name)),
+		Text:   append(append(kit.Line{theme.Dim.Of("○"), theme.Plain.Of(" ")}, armLabel(def)...), name.Of(def.Name)),
 		Detail: kit.Styled(theme.Dim, def.Summary),
 	}
 	if _, mocked := v.MockOn(def); mocked {
