@@ -99,7 +99,7 @@ func (f *Follower) Result() (*Result, error) {
 }
 
 // End closes the story of a run that its host stopped without a last entry.
-func (f *Follower) End(failure *Error) error {
+func (f *Follower) End(failure *Error, past bool) error {
 	e := entry{startedAt: f.last.startedAt, status: Failed}
 	for step := range f.trace.Steps() {
 		if !step.Ended() {
@@ -111,7 +111,7 @@ func (f *Follower) End(failure *Error) error {
 	}
 	e.events[0].Status, e.events[0].Data = Failed, &trace.Data{Error: failure}
 	slices.Reverse(e.events)
-	return f.Add(value.Pack(e.code), false)
+	return f.Add(value.Pack(e.code), past)
 }
 
 // Import copies the run, which must have begun, into a journal and returns its number there. With the same key it

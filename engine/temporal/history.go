@@ -1,0 +1,137 @@
+package temporal
+
+import (
+	"context"
+	"errors"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/history/v1"
+	sdk "go.temporal.io/sdk/temporal"
+
+	"github.com/ruflo-go/ruflo/engine"
+	"github.com/ruflo-go/ruflo/engine/trace"
+)
+
+// reader takes a run's history event by event, from its first execution on.
+type reader struct {
+	*Client
+	watching []engine.RunOption
+	follower *engine.Follower
+	// entry has the parts so far of one that took several markers.
+	entry []byte
+	// past means that the events are no news, and next is the execution that this one continued as.
+	past bool
+	next string
+}
+
+// read follows the history until the run has ended, or there is enough. If live is not set, it also stops where the
+// history does. Without enough it reads until the run parks, and the engine's listeners hear what is new.
+func (r *Run) read(ctx context.Context, live bool, enough func(*engine.Follower) bool, options ...engine.RunOption) (*engine.Follower, error) {
+	r.mutex.Lock()
+	told, horizon := r.told, r.horizon
+	r.mutex.Unlock()
+	reader := &reader{Client: r.client, watching: options, past: enough != nil || told != position{}, next: r.first}
+	behind := horizon != position{}
+	for reader.next != "" {
+		at := position{execution: reader.next}
+		reader.next = ""
+		for events := r.client.temporal.GetWorkflowHistory(ctx, r.workflowID, at.execution, live, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
+			event, err := events.Next()
+			if err == nil {
+				err = reader.take(ctx, event)
+			}
+			if err != nil {
+				return nil, r.about(errors.Join(ctx.Err(), unlessEnded(ctx, err)))
+			}
+			at.event = event.GetEventId()
+			reader.past, behind = reader.past && (enough != nil || at != told), behind && at != horizon
+			if f := reader.follower; enough != nil && enough(f) || enough == nil && r.settled(f, at, reader.past, behind) {
+				return f, nil
+			}
+		}
+	}
+	return reader.follower, nil
+}
+
+// unlessEnded drops an error that only says, in gRPC's words, that the context has ended.
+func unlessEnded(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
+
+// settled notes how far the news has been told, and reports whether waiting is over.
+func (r *Run) settled(f *engine.Follower, at position, past, behind bool) bool {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if !past {
+		r.told = at
+	}
+	return f.Status().Finished() || f.Parked() && !behind && (!r.cancelling || f.Cancelled())
+}
+
+func (r *reader) take(ctx context.Context, event *history.HistoryEvent) error {
+	switch event.GetEventType() {
+	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_STARTED:
+		return r.begin(ctx, event.GetWorkflowExecutionStartedEventAttributes())
+	case enums.EVENT_TYPE_MARKER_RECORDED:
+		return r.marker(event.GetMarkerRecordedEventAttributes())
+	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_CONTINUED_AS_NEW:
+		r.next = event.GetWorkflowExecutionContinuedAsNewEventAttributes().GetNewExecutionRunId()
+	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_FAILED:
+		err := sdk.GetDefaultFailureConverter().FailureToError(event.GetWorkflowExecutionFailedEventAttributes().GetFailure())
+		if reason := refused(err); reason != nil {
+			return reason
+		}
+		return r.cutOff("Temporal failed the run (" + err.Error() + ")")
+	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_TERMINATED:
+		return r.cutOff("Temporal terminated the run (" + event.GetWorkflowExecutionTerminatedEventAttributes().GetReason() + ")")
+	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_TIMED_OUT:
+		return r.cutOff("Temporal timed the run out")
+	}
+	return nil
+}
+
+func (r *reader) begin(ctx context.Context, started *history.WorkflowExecutionStartedEventAttributes) error {
+	if r.follower != nil {
+		return nil
+	}
+	var sealed []byte
+	if err := r.options.DataConverter.FromPayloads(started.GetInput(), &terms{}, &sealed); err != nil {
+		return err
+	}
+	state, err := r.options.Sealer.Unseal(sealed)
+	if err == nil {
+		r.follower, err = r.engine.Follow(ctx, state, r.watching...)
+	}
+	return err
+}
+
+func (r *reader) marker(recorded *history.MarkerRecordedEventAttributes) error {
+	// These are the SDK's names for a side effect and its value.
+	const sideEffect, data = "SideEffect", "data"
+	if recorded.GetMarkerName() != sideEffect {
+		return nil
+	}
+	var sealed []byte
+	var m marker
+	err := r.options.DataConverter.FromPayloads(recorded.GetDetails()[data], &sealed)
+	if err == nil {
+		err = r.options.unseal(sealed, m.code)
+	}
+	if r.entry = append(r.entry, m.data...); err != nil || m.more {
+		return err
+	}
+	entry := r.entry
+	r.entry = r.entry[:0]
+	return r.follower.Add(entry, r.past)
+}
+
+// cutOff ends the story of a run that the workflow did not end itself.
+func (r *reader) cutOff(how string) error {
+	if !r.follower.Begun() {
+		return errors.New(how + " before it began")
+	}
+	return r.follower.End(&engine.Error{Kind: trace.KindCancelled, Message: how + ", so nothing was undone"}, r.past)
+}

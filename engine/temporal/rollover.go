@@ -1,0 +1,90 @@
+package temporal
+
+import (
+	"time"
+
+	"go.temporal.io/sdk/workflow"
+)
+
+const (
+	// A run continues as new from continueBytes of history, or once a replay would compute for continueTime; a
+	// replay has to fit into one workflow task, which has ten seconds.
+	continueBytes, continueTime = 8 << 20, 2 * time.Second
+	// Temporal terminates a workflow at 51,200 events or 50 MiB. From these on a run must continue as new, or use
+	// the rest for its undos.
+	fullEvents, fullBytes = 40_000, 30 << 20
+	// drainPatience is how long a run that is not full holds new steps back for those that are out to end.
+	drainPatience = 5 * time.Second
+)
+
+// rollover decides when a run continues as new. An activity cannot move to the next execution, so none may be out.
+type rollover struct {
+	// took adds up the stints, worked means that there was one, and launched counts the activities.
+	took     time.Duration
+	worked   bool
+	launched int
+	// tryAt is the load from which the run continues when it can, and drainAt that from which it makes that so.
+	tryAt, drainAt float64
+	// While drainUntil is set, or if mustDrain, no step begins.
+	drainUntil time.Time
+	mustDrain  bool
+	aborted    bool
+}
+
+func (r *rollover) draining() bool { return r.mustDrain || !r.drainUntil.IsZero() }
+
+// load is the length of the history, where 1 is enough to continue as new.
+func (h *host) load() float64 {
+	info := workflow.GetInfo(h.ctx)
+	load := max(
+		float64(info.GetCurrentHistoryLength())/float64(h.terms.ContinueAfter),
+		float64(info.GetCurrentHistorySize())/continueBytes, float64(h.took)/float64(continueTime),
+	)
+	if info.GetContinueAsNewSuggested() {
+		return max(load, 1)
+	}
+	return load
+}
+
+func (h *host) full() bool {
+	info := workflow.GetInfo(h.ctx)
+	return info.GetCurrentHistoryLength() >= fullEvents || info.GetCurrentHistorySize() >= fullBytes
+}
+
+// steer begins and ends draining. A step that outlasts it, which may be waiting for another, postpones it.
+func (h *host) steer() {
+	now, out := workflow.Now(h.ctx), len(h.flights) > 0
+	switch h.mustDrain = out && h.full() && !h.aborted; {
+	case !out || h.aborted:
+		h.drainUntil = time.Time{}
+	case h.drainUntil.IsZero() && h.load() >= max(h.tryAt, h.drainAt):
+		h.drainUntil = now.Add(drainPatience)
+	case !h.drainUntil.IsZero() && !now.Before(h.drainUntil):
+		h.drainUntil, h.drainAt = time.Time{}, 2*h.load()
+	}
+}
+
+// continueAsNew returns the error that does so, if the time has come.
+func (h *host) continueAsNew() error {
+	if len(h.flights) > 0 || !h.worked || h.aborted || h.load() < h.tryAt && !h.full() {
+		return nil
+	}
+	// What has come meanwhile is taken in first. Temporal refuses the command if more comes after this.
+	h.await(func() bool { return workflow.AllHandlersFinished(h.ctx) || h.remote.Queued() })
+	if h.hear(); h.remote.Queued() {
+		return nil
+	}
+	state := h.remote.State()
+	err := checkSize("its state", state)
+	if err == nil {
+		h.makeRoom(len(state))
+		if h.hear(); h.remote.Queued() {
+			return nil
+		}
+		return workflow.NewContinueAsNewError(h.ctx, WorkflowType, h.terms, h.mustSeal(state))
+	}
+	if h.tryAt, h.aborted = h.load()+1, h.full(); h.aborted {
+		h.remote.Abort("has filled its history and cannot continue as new: " + err.Error())
+	}
+	return nil
+}

@@ -1,0 +1,179 @@
+package temporal
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"sync"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/client"
+
+	"github.com/ruflo-go/ruflo/engine"
+	"github.com/ruflo-go/ruflo/engine/journal"
+	"github.com/ruflo-go/ruflo/engine/value"
+	"github.com/ruflo-go/ruflo/engine/wait"
+)
+
+// Run is a run on Temporal, through all its executions. It is safe for concurrent use.
+type Run struct {
+	client *Client
+	// first is the run id of the first execution.
+	workflowID, first string
+	repeated          bool
+
+	mutex sync.Mutex
+	// What the history has up to told is no news. Before horizon it is known to go on, and so it is while the run
+	// has yet to take in a cancellation.
+	told, horizon position
+	cancelling    bool
+}
+
+// position is an event of an execution. The zero position is before all.
+type position struct {
+	execution string
+	event     int64
+}
+
+// ID returns what [Client.Open] and the commands take, and what runId() gives.
+func (r *Run) ID() string { return strings.TrimSuffix(runName(r.workflowID, r.first), "@") }
+
+// refresh moves the horizon to the end of the history, and reports whether the run is going.
+func (r *Run) refresh(ctx context.Context) (going bool, err error) {
+	described, err := r.client.temporal.DescribeWorkflow(ctx, r.workflowID, "")
+	if err != nil {
+		return false, err
+	}
+	info := described.RawResponse.GetWorkflowExecutionInfo()
+	if kind := info.GetType().GetName(); kind != WorkflowType {
+		return false, fmt.Errorf("it is a workflow of the type %q, not a run of a flow", kind)
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.first == "" {
+		r.first = info.GetFirstRunId()
+	}
+	if r.horizon = (position{info.GetExecution().GetRunId(), info.GetHistoryLength()}); r.first != info.GetFirstRunId() {
+		r.horizon.event = math.MaxInt64 // It has ended, and its lock has passed on.
+		return false, nil
+	}
+	return info.GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING, nil
+}
+
+// Begun waits until a worker has begun the run. The error may be a [*RefusedError].
+func (r *Run) Begun(ctx context.Context) error {
+	_, err := r.read(ctx, true, (*engine.Follower).Begun)
+	return err
+}
+
+// Wait follows the run until it ends or parks, and returns what [engine.Program.Run] would. The end of ctx ends only
+// the waiting. Of the options, [engine.Observe], [engine.ObserveUnmasked], [engine.Traced] and [engine.KeepWaiting]
+// count. The result is never nil.
+//
+// A run is Interrupted, with an [*engine.InFlightError], while it needs [Run.Resume].
+func (r *Run) Wait(ctx context.Context, options ...engine.RunOption) (*engine.Result, error) {
+	follower, err := r.read(ctx, true, nil, options...)
+	if errors.As(err, new(*RefusedError)) {
+		return &engine.Result{Status: engine.Failed}, err
+	} else if err != nil {
+		return &engine.Result{Status: engine.Interrupted}, err
+	}
+	result, err := follower.Result()
+	result.Repeated = r.repeated
+	return result, err
+}
+
+// Pull copies the run as it stands into a journal, and returns its number there. Pulling it again brings that copy
+// up to date.
+func (r *Run) Pull(ctx context.Context, into journal.Journal) (int64, error) {
+	follower, err := r.read(ctx, false, func(*engine.Follower) bool { return false })
+	if err != nil {
+		return 0, err
+	}
+	if !follower.Begun() {
+		return 0, r.about(errors.New("no worker has begun it, so there is nothing to pull yet"))
+	}
+	id, err := follower.Import(into, "temporal:"+r.first)
+	return id, r.about(err)
+}
+
+// Answer gives the run a decision, a delegation, a signal or a cancellation. Only a cancellation returns before a
+// worker has taken it in. The errors are those of [engine.Engine.Answer].
+func (r *Run) Answer(ctx context.Context, answer wait.Answer) (err error) {
+	if answer.Payload, err = value.From(answer.Payload); err != nil {
+		return r.about(&engine.AnswerError{Err: fmt.Errorf("the payload is not JSON: %w", err)})
+	}
+	if answer.User = cmp.Or(answer.User, engine.LoginName()); answer.Verb == wait.Cancel {
+		err = r.cancel(ctx, cancellation{As: answer.As, RequestID: answer.RequestID})
+	} else {
+		err = r.update(ctx, answerUpdate, answer.Code)
+	}
+	if errors.Is(err, journal.ErrFinished) && answer.RequestID != "" {
+		took := func(f *engine.Follower) bool { return f.Took(answer.RequestID) }
+		if follower, _ := r.read(ctx, false, took); follower != nil && took(follower) {
+			err = journal.ErrRepeated
+		}
+	}
+	if errors.As(err, new(*RefusedError)) && !errors.Is(err, journal.ErrRepeated) && !errors.Is(err, journal.ErrFinished) {
+		err = &engine.AnswerError{Err: err}
+	}
+	return r.about(err)
+}
+
+// Resume says what becomes of the steps whose worker was lost: [engine.Again] runs them again, and [engine.Mock]
+// supplies an outcome. If that leaves one undecided, the error wraps an [*engine.InFlightError].
+func (r *Run) Resume(ctx context.Context, options ...engine.RunOption) error {
+	verdict, err := engine.NewVerdict(options...)
+	if err == nil {
+		err = r.update(ctx, resumeUpdate, verdict.Code)
+	}
+	return r.about(err)
+}
+
+func (r *Run) update(ctx context.Context, name string, code func(value.Coder)) error {
+	sealed, err := r.client.options.seal(code)
+	if err = cmp.Or(err, checkSize("it", sealed)); err != nil {
+		return err
+	}
+	handle, err := r.client.temporal.UpdateWorkflow(ctx, client.UpdateWorkflowOptions{
+		WorkflowID: r.workflowID, FirstExecutionRunID: r.first, UpdateName: name, Args: []any{sealed},
+		WaitForStage: client.WorkflowUpdateStageCompleted,
+	})
+	if err == nil {
+		err = handle.Get(ctx, nil)
+	}
+	if reason := refused(err); reason != nil {
+		err = reason
+	} else if notFound(err) {
+		err = journal.ErrFinished
+	}
+	if _, lost := r.refresh(ctx); lost != nil && err == nil {
+		return fmt.Errorf("it was taken, but then: %w", lost)
+	}
+	return err
+}
+
+// StopCleanup cancels the run, and its undos and `finally` steps too, as a second interrupt does.
+func (r *Run) StopCleanup(ctx context.Context) error {
+	return r.about(r.cancel(ctx, cancellation{Force: true}))
+}
+
+func (r *Run) cancel(ctx context.Context, c cancellation) error {
+	going, err := r.refresh(ctx)
+	if err != nil {
+		return err
+	}
+	if c.Run = r.first; going {
+		err = r.client.temporal.SignalWorkflow(ctx, r.workflowID, "", cancelSignal, c)
+	}
+	if !going || notFound(err) {
+		err = journal.ErrFinished
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.cancelling = r.cancelling || err == nil
+	return err
+}
