@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/ruflo-go/ruflo/cli/console"
 	"github.com/ruflo-go/ruflo/debugger/flowtest"
+	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/trace"
 	"github.com/ruflo-go/ruflo/engine/value"
 	"github.com/ruflo-go/ruflo/exports/atomicfile"
@@ -63,9 +65,12 @@ func (a *app) loadTests(paths []string, only string) ([]*flowtest.File, error) {
 	}
 	names, err := flowtest.Find(paths...)
 	var files []*flowtest.File
+	var problems flow.Problems
 	for _, name := range names {
 		file, loadErr := flowtest.Load(a.unrecorded(), name)
-		if err = errors.Join(err, loadErr); file != nil {
+		if found, ok := errors.AsType[flow.Problems](loadErr); ok {
+			problems = append(problems, found...)
+		} else if err = cmp.Or(err, loadErr); file != nil {
 			file.Tests = slices.DeleteFunc(file.Tests, func(test *flowtest.Test) bool { return !strings.Contains(test.Name, only) })
 			files = append(files, file)
 		}
@@ -73,7 +78,9 @@ func (a *app) loadTests(paths []string, only string) ([]*flowtest.File, error) {
 	files = slices.DeleteFunc(files, func(file *flowtest.File) bool { return len(file.Tests) == 0 })
 	switch {
 	case err != nil:
-		return nil, errors.New(err.Error()) // Every file's problems are printed, not only the first's.
+		return nil, err
+	case len(problems) > 0:
+		return nil, problems
 	case len(names) == 0:
 		return nil, fmt.Errorf("there is no *.test.yaml in %s; '%s' makes one from a run", strings.Join(paths, ", "), a.command("test", "--record", "last"))
 	case len(files) == 0:

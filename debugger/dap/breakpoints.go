@@ -29,15 +29,15 @@ type breakpoints struct {
 
 func (b *breakpoints) stopOnFailure() bool { return len(b.filters) > 0 }
 
-// stopAt reports whether a breakpoint holds at the first step, which a move would leave without looking.
-func (b *breakpoints) stopAt(v *debugger.View) bool {
-	return slices.ContainsFunc(b.applied, func(breakpoint debugger.Breakpoint) bool {
-		if breakpoint.Step == "" || breakpoint.Step != v.At.Path || breakpoint.Hits != "" && breakpoint.Hits != "1" {
-			return false
+// onBreakpoint reports whether one holds where the session stands, which a move would leave without looking.
+func (a *adapter) onBreakpoint() (holds bool) {
+	a.session.Read(func(v *debugger.View) {
+		if breakpoint, set := v.BreakpointOn(v.At.Def, nil); set && v.At.When == debugger.Before && (breakpoint.Hits == "" || breakpoint.Hits == "1") {
+			result, err := v.Evaluate(v.At, cmp.Or(breakpoint.Condition, "true"))
+			holds = err != nil || result != false
 		}
-		holds, err := v.Evaluate(v.At, cmp.Or(breakpoint.Condition, "true"))
-		return err != nil || holds != false
 	})
+	return holds
 }
 
 func realPath(file string) string {

@@ -60,6 +60,7 @@ func (a *adapter) start(raw json.RawMessage) (err error) {
 	if a.session != nil {
 		return errors.New("a flow has already been launched")
 	}
+	a.launch = launchArguments{}
 	if err := json.Unmarshal(raw, &a.launch); err != nil {
 		return fmt.Errorf("in the launch configuration: %w", err)
 	}
@@ -125,13 +126,10 @@ func (a *adapter) begin() {
 	if a.session == nil || !a.configured {
 		return
 	}
-	var first debugger.Place
-	onBreakpoint := false
-	a.session.Read(func(v *debugger.View) { first, onBreakpoint = v.At, a.breakpoints.stopAt(v) })
-	switch {
-	case a.launch.Run != 0 || first.When == debugger.After:
-		a.report(a.session.State())
-	case onBreakpoint:
+	switch state := a.session.State(); {
+	case a.launch.Run != 0 || state.At.When == debugger.After:
+		a.report(state)
+	case a.onBreakpoint():
 		a.stopped("breakpoint", "")
 	case a.launch.StopOnEntry && !a.launch.NoDebug:
 		a.stopped("entry", "")
@@ -153,6 +151,7 @@ func (a *adapter) move(thread int, stride debugger.Stride, backwards bool) error
 			return err
 		}
 	}
+	a.continuing = stride == debugger.Continue && !backwards
 	err := a.session.Move(debugger.Move{Stride: stride, Backwards: backwards})
 	if errors.Is(err, debugger.ErrRunning) {
 		return err
@@ -187,7 +186,9 @@ func (a *adapter) report(state debugger.State) {
 		var failure *trace.Error
 		a.session.Read(func(v *debugger.View) { failure = v.LastError(v.At) })
 		a.stopped("exception", failure.Error())
-	case reason == debugger.AtFailure:
+	case reason == debugger.AtPresent && a.continuing && a.onBreakpoint():
+		a.stopped("breakpoint", "")
+	case reason == debugger.AtFailure, reason == debugger.AtPresent && a.continuing && state.Driving:
 		a.goOn()
 	case reason == debugger.AtBreakpoint || reason == debugger.Paused:
 		a.stopped(string(reason), "")

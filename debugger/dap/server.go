@@ -34,6 +34,8 @@ type adapter struct {
 	lineBase, columnBase int
 	configured           bool
 	breakpoints          breakpoints
+	// continuing means that the latest move was a continue, which an editor expects to go on past the end of history.
+	continuing bool
 	// frames and containers are what the editor's references mean, until the next move.
 	frames     []debugger.Place
 	containers []container
@@ -86,6 +88,11 @@ func (a *adapter) answer(content []byte) string {
 		return ""
 	}
 	message, err := protocol.DecodeProtocolMessage(content)
+	if _, first := message.(*protocol.InitializeRequest); first {
+		// Lines and columns start at 1 unless the editor says otherwise.
+		message = &protocol.InitializeRequest{Arguments: protocol.InitializeRequestArguments{LinesStartAt1: true, ColumnsStartAt1: true}}
+		err = json.Unmarshal(content, message)
+	}
 	reply := &response{Response: protocol.Response{RequestSeq: request.Seq, Command: request.Command}}
 	if err == nil {
 		reply.Body, err = a.handle(message)

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
-
 	"github.com/ruflo-go/ruflo/engine/expr"
 	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/trace"
@@ -47,9 +45,7 @@ func (r *reader) expectations(test *flow.Node) []expectation {
 	}
 	for _, source := range listed(node.Get("that")) {
 		condition, err := expr.Compile(source.Text)
-		if r.check(source, err); source.YAML != nil && source.YAML.Style&yaml.TaggedStyle != 0 {
-			r.fault(source, "YAML takes the ! for a tag and drops it; quote it")
-		}
+		r.check(source, err)
 		add(source, func(run *outcome) string { return run.untrue(condition) })
 	}
 	return all
