@@ -164,6 +164,27 @@ func TestScheduleTicks(t *testing.T) {
 	}
 }
 
+func TestSchedulesAcrossDaylightSaving(t *testing.T) {
+	// In Berlin, 02:00 becomes 03:00 at 01:00 UTC on 31 March 2030, and 03:00 becomes 02:00 at 01:00 UTC on 27 October.
+	for _, c := range [][]string{
+		{"30 2 * * *", "2030-03-30T01:30", "2030-03-31T01:00", "2030-04-01T00:30"},
+		{"0,30 2,3 * * *", "2030-03-30T23:00", "2030-03-31T01:00", "2030-03-31T01:30", "2030-04-01T00:00"},
+		{"30 2 * * *", "2030-10-26T00:30", "2030-10-27T00:30", "2030-10-28T01:30"},
+		{"30 2 * * *", "2030-10-27T01:10", "2030-10-28T01:30"},
+		{"30 * * * *", "2030-10-26T23:30", "2030-10-27T00:30", "2030-10-27T01:30", "2030-10-27T02:30"},
+		{"30 2 * * *", "2040-12-30T01:30", "2040-12-31T01:30", "2041-01-01T01:30", "2041-01-02T01:30"},
+	} {
+		const layout = "2006-01-02T15:04"
+		schedule := mustParse(t, "steps: []\nschedule: {timezone: Europe/Berlin, cron: '"+c[0]+"'}").Schedule
+		tick, _ := time.Parse(layout, c[1])
+		for _, want := range c[2:] {
+			if tick = schedule.Next(tick); tick.UTC().Format(layout) != want {
+				t.Errorf("%s from %s: got %s, want %s", c[0], c[1], tick.UTC().Format(layout), want)
+			}
+		}
+	}
+}
+
 func TestAPinnedBundleNeedsNoFiles(t *testing.T) {
 	bundle := every(t)
 	pinned := bundle.Pin()

@@ -22,11 +22,46 @@ type Schedule struct {
 
 // Next returns the first tick after a time, or the zero time if there is none. A schedule such as "@every 10m"
 // ticks at multiples of its period, so that every server finds the same ticks.
+//
+// When daylight saving moves the clock, a schedule that names hours still ticks once for each of its times: when the
+// clock first shows that time, or jumps over it. One that ticks in every hour keeps its pace.
 func (s *Schedule) Next(after time.Time) time.Time {
 	if every, ok := s.ticks.(cron.ConstantDelaySchedule); ok {
 		return after.Truncate(every.Delay).Add(every.Delay)
 	}
-	return s.ticks.Next(after.In(s.zone))
+	const everyHour = 1<<24 - 1
+	if spec, ok := s.ticks.(*cron.SpecSchedule); !ok || spec.Hour&everyHour == everyHour {
+		return s.ticks.Next(after.In(s.zone))
+	}
+	for shown := s.ticks.Next(onClock(after.In(s.zone))); !shown.IsZero(); shown = s.ticks.Next(shown) {
+		if tick := firstShowing(shown, s.zone); tick.After(after) {
+			return tick
+		}
+	}
+	return time.Time{}
+}
+
+// onClock returns what a clock in a time's zone shows, as a time in UTC.
+func onClock(t time.Time) time.Time {
+	_, offset := t.Zone()
+	return t.UTC().Add(time.Duration(offset) * time.Second)
+}
+
+// firstShowing returns the first moment when a zone's clock shows a time, or a later one.
+func firstShowing(shown time.Time, zone *time.Location) time.Time {
+	// The zone's offset is that of the day before, or of the day after.
+	by := func(day time.Duration) time.Time {
+		_, offset := shown.Add(day).In(zone).Zone()
+		return shown.Add(-time.Duration(offset) * time.Second).In(zone)
+	}
+	before, after := by(-24*time.Hour), by(24*time.Hour)
+	for _, t := range []time.Time{before, after} {
+		if onClock(t).Equal(shown) {
+			return t
+		}
+	}
+	jump, _ := before.ZoneBounds()
+	return jump
 }
 
 func (p *parser) schedule(f field) *Schedule {
