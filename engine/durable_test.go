@@ -273,6 +273,10 @@ func TestARequestIDStartsOneRun(t *testing.T) {
 		})
 	}
 	group.Wait()
+	_, err := program.Start(t.Context(), nil, engine.RequestID("r1"), engine.RefuseRepeat())
+	if repeated, ok := errors.AsType[*journal.RepeatedError](err); !ok || repeated.Run != 1 {
+		t.Errorf("with RefuseRepeat: %v", err)
+	}
 	equal(t, "the trail", tasks.Trail(), "[work]")
 }
 

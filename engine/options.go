@@ -19,7 +19,7 @@ type RunOption func(*settings)
 type settings struct {
 	requestID, dir, traceParent, user string
 	timeout, parkAfter                time.Duration
-	traced, stay, again               bool
+	traced, stay, again, refuseRepeat bool
 	mocks                             []pathMock
 	observers                         []observer
 	debugger                          Debugger
@@ -47,6 +47,10 @@ func Traced() RunOption { return func(s *settings) { s.traced = true } }
 // RequestID makes starting safe to repeat: with an id that the journal has seen, nothing is executed, and the
 // result is that of the first run once it has one.
 func RequestID(id string) RunOption { return func(s *settings) { s.requestID = id } }
+
+// RefuseRepeat makes a [RequestID] that the journal has seen a [*journal.RepeatedError], which names the first run,
+// for a caller who would rather not wait for that run.
+func RefuseRepeat() RunOption { return func(s *settings) { s.refuseRepeat = true } }
 
 // Timeout replaces the flow's own timeout. Unlike a deadline on the context, it still holds after parking.
 func Timeout(timeout time.Duration) RunOption { return func(s *settings) { s.timeout = timeout } }

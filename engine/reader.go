@@ -22,7 +22,8 @@ type Reader struct {
 
 	journal journal.Journal
 	reveal  bool
-	next    int
+	// The events of the records before next have been read, and the secrets of those before learned.
+	next, learned int
 }
 
 // Open returns a reader at the start of a run. Unless reveal is set, which needs the key, secrets are masked.
@@ -60,14 +61,17 @@ func (r *Reader) Refresh() (more bool, err error) {
 }
 
 // Read calls each with the events, up to the last Refresh, that it has not yet been called with.
-func (r *Reader) Read(each func(trace.Event) error) error {
+func (r *Reader) Read(each func(trace.Event) error) error { return r.ReadUpTo(r.Run.Records, each) }
+
+// ReadUpTo is Read that stops after so many of the run's records.
+func (r *Reader) ReadUpTo(records int, each func(trace.Event) error) error {
 	var sealer journal.Sealer
 	if r.reveal {
 		sealer = r.journal
 	}
 	err := r.learn()
 	if err == nil {
-		err = r.records(func(record []byte) error {
+		err = r.records(r.next, min(records, r.Run.Records), func(record []byte) error {
 			r.next++
 			return journal.ReadEvents(record, sealer, func(event trace.Event) error {
 				if !r.reveal && r.Secrets.Active() {
@@ -82,12 +86,12 @@ func (r *Reader) Read(each func(trace.Event) error) error {
 
 var errEnough = errors.New("enough")
 
-func (r *Reader) records(each func(record []byte) error) error {
-	left := r.Run.Records - r.next
-	if left == 0 {
+func (r *Reader) records(from, to int, each func(record []byte) error) error {
+	left := to - from
+	if left <= 0 {
 		return nil
 	}
-	err := r.journal.Records(r.Run.ID, r.next, func(record []byte) error {
+	err := r.journal.Records(r.Run.ID, from, func(record []byte) error {
 		if left--; left < 0 {
 			return errEnough
 		}
@@ -104,9 +108,11 @@ func (r *Reader) learn() error {
 	if !r.Run.Sensitive {
 		return nil
 	}
-	err := r.records(func(record []byte) error {
+	err := r.records(r.learned, r.Run.Records, func(record []byte) error {
 		secrets, err := journal.ReadSecrets(record, r.journal)
-		secrets.Teach(r.Secrets)
+		if secrets.Teach(r.Secrets); err == nil {
+			r.learned++
+		}
 		return err
 	})
 	if errors.Is(err, journal.ErrNoKey) && !r.reveal {

@@ -24,7 +24,7 @@ func (e *InputError) Unwrap() error { return e.Err }
 // start begins a new run and drives it.
 func (r *runner) start(input any) (*Result, error) {
 	free, err := r.begin(input)
-	if repeated, ok := errors.AsType[*journal.RepeatedError](err); ok {
+	if repeated, ok := errors.AsType[*journal.RepeatedError](err); ok && !r.refuseRepeat {
 		return r.follow(repeated.Run)
 	}
 	if err != nil {
