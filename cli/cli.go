@@ -75,6 +75,8 @@ PATH names a step: charge, reserve[2], pay/charge.`,
 	)
 	console.Group(root, "Answers", append([]*cobra.Command{a.inboxCommand()}, drive.AnswerCommands(a.answer)...)...)
 	console.Group(root, "Tools",
+		a.serveCommand(),
+		a.tokenCommand(),
 		a.storeCommand(),
 		a.dapCommand(),
 		schemaCommand(),

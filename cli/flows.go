@@ -29,6 +29,7 @@ func (a *app) flowsCommand() *cobra.Command {
 		a.flowsHistoryCommand(),
 		a.flowsDiffCommand(),
 		a.flowsRollbackCommand(),
+		a.flowsRolloutCommand(),
 		a.flowsDeleteCommand(),
 	)
 	return command

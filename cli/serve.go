@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ruflo-go/ruflo/cli/console"
+	"github.com/ruflo-go/ruflo/cli/server"
+)
+
+// serving is the flags of `ruflo serve`.
+type serving struct {
+	address, certificate, key string
+	behindProxy               bool
+	level                     slog.Level
+	wait                      console.Duration
+	config                    server.Config
+}
+
+func (a *app) serveCommand() *cobra.Command {
+	s := serving{wait: console.Duration(server.DefaultWait)}
+	command := &cobra.Command{
+		Use: "serve", Short: "Serve the stored flows over HTTP and gRPC, and fire timers and schedules", SuggestFor: []string{"server", "daemon"},
+		Long: `Every request needs a token, which fixes its namespace. All namespaces are served, unless --namespace names one.
+
+SIGTERM or SIGINT lets the steps in flight finish and suspends the runs, which the next server carries on.
+A second one stops the server at once.`,
+		Example: `  ruflo serve
+  curl -H "Authorization: Bearer $(ruflo token create --user shop)" -d '{"amount": 90}' 127.0.0.1:8470/flows/order
+  ruflo serve --listen :8470 --tls-cert cert.pem --tls-key key.pem`,
+	}
+	flags := command.Flags()
+	flags.StringVar(&s.address, "listen", "127.0.0.1:8470", "the `ADDRESS` to listen on")
+	flags.StringVar(&s.certificate, "tls-cert", "", "serve TLS with the certificate in this PEM `FILE`")
+	flags.StringVar(&s.key, "tls-key", "", "the PEM `FILE` with the certificate's key")
+	flags.BoolVar(&s.behindProxy, "behind-proxy", false, "allow an address beyond loopback without TLS, which a proxy provides")
+	flags.IntVar(&s.config.MaxRuns, "max-runs", server.DefaultMaxRuns, "refuse requests for more than `N` runs at once")
+	flags.IntVar(&s.config.MaxBody, "max-body", server.DefaultMaxBody, "refuse a body of more than `BYTES`")
+	flags.Var(&s.wait, "wait", "how long POST /flows/NAME waits for its run")
+	flags.TextVar(&s.level, "log-level", slog.LevelInfo, "log from this `LEVEL` up: debug, info, warn or error")
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		switch {
+		case (s.certificate == "") != (s.key == ""):
+			return console.Usage(command, "--tls-cert and --tls-key go together")
+		case min(s.config.MaxRuns, s.config.MaxBody) < 1 || max(s.config.MaxRuns, s.config.MaxBody) > 1<<30:
+			return console.Usage(command, "--max-runs and --max-body must be from 1 to %d", 1<<30)
+		}
+		return a.serve(&s)
+	}
+	return command
+}
+
+func (a *app) serve(s *serving) error {
+	if err := a.open(); err != nil {
+		return err
+	}
+	if _, err := a.store.Cursor(); err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
+	context.AfterFunc(ctx, stop) // A second signal has its usual effect.
+	defer stop()
+	// A reader of the log that goes away must not end the runs.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	listener, err := s.listen()
+	if err != nil {
+		return err
+	}
+	config, scheme := s.config, "http://"
+	config.DB, config.Engine, config.Namespace, config.Wait, config.Logger = a.store.DB(), a.base, a.namespace, time.Duration(s.wait), s.logger()
+	if config.Certificate != nil {
+		scheme = "https://"
+	}
+	config.Logger.Info("listening", "url", scheme+listener.Addr().String(), "store", config.DB.Path())
+	return server.Serve(ctx, listener, config)
+}
+
+func (s *serving) listen() (net.Listener, error) {
+	address, err := net.ResolveTCPAddr("tcp", s.address)
+	if err != nil || s.address == "" {
+		return nil, errors.Join(fmt.Errorf("--listen takes an address such as 127.0.0.1:8470, not %.80q", s.address), err)
+	}
+	if s.certificate != "" {
+		certificate, err := tls.LoadX509KeyPair(s.certificate, s.key)
+		if err != nil {
+			return nil, fmt.Errorf("the certificate %s and its key %s cannot be used: %w", s.certificate, s.key, err)
+		}
+		s.config.Certificate = &certificate
+	} else if !address.IP.IsLoopback() && !s.behindProxy {
+		return nil, fmt.Errorf("%s is beyond loopback, where tokens would travel in the clear: give --tls-cert and --tls-key, "+
+			"or --behind-proxy if a proxy provides TLS, or listen on 127.0.0.1:%d", s.address, address.Port)
+	}
+	listener, err := net.ListenTCP("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	return listener, nil
+}
+
+// logger writes text for a person, and JSON for anything else.
+func (s *serving) logger() *slog.Logger {
+	options := &slog.HandlerOptions{Level: s.level}
+	if console.IsTerminal(os.Stderr) {
+		return slog.New(slog.NewTextHandler(os.Stderr, options))
+	}
+	return slog.New(slog.NewJSONHandler(os.Stderr, options))
+}

@@ -1,0 +1,59 @@
+package server
+
+import (
+	"sync"
+	"time"
+)
+
+// freshFor is how long what was read from the store is trusted. It is about what a command takes to start, so a
+// change by one command is seen by the next, while a busy server still shares each read among many requests.
+const freshFor = 3 * time.Millisecond
+
+// cacheSize is how many entries make a cache start afresh.
+const cacheSize = 4096
+
+// cache shares reads of the store. It keeps no failure, so requests for what does not exist cannot fill it.
+type cache[K comparable, V any] struct {
+	mutex   sync.Mutex
+	entries map[K]*cached[V]
+}
+
+type cached[V any] struct {
+	mutex sync.Mutex
+	value V
+	read  time.Time
+}
+
+// get returns a fresh value. Read is given the stale one, or the zero value.
+func (c *cache[K, V]) get(key K, read func(stale V) (V, error)) (V, error) {
+	asked := time.Now()
+	entry := c.entry(key)
+	entry.mutex.Lock()
+	defer entry.mutex.Unlock()
+	if asked.Sub(entry.read) < freshFor {
+		return entry.value, nil
+	}
+	began := time.Now()
+	value, err := read(entry.value)
+	if err != nil {
+		c.mutex.Lock()
+		defer c.mutex.Unlock()
+		delete(c.entries, key)
+		return value, err
+	}
+	entry.value, entry.read = value, began
+	return value, nil
+}
+
+func (c *cache[K, V]) entry(key K) *cached[V] {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	entry := c.entries[key]
+	if entry == nil {
+		if entry = new(cached[V]); c.entries == nil || len(c.entries) >= cacheSize {
+			c.entries = map[K]*cached[V]{}
+		}
+		c.entries[key] = entry
+	}
+	return entry
+}

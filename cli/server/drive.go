@@ -1,0 +1,183 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"connectrpc.com/connect"
+
+	"github.com/ruflo-go/ruflo/engine"
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/journal"
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
+	"github.com/ruflo-go/ruflo/engine/wait"
+)
+
+// parkAfter is the shortest sleep that a run parks for. A longer one would hold a slot that it has no use for.
+const parkAfter = 5 * time.Second
+
+// order is a request for a run.
+type order struct {
+	flow, requestID, traceParent string
+	input                        []byte
+	wait                         time.Duration
+}
+
+// runRef is the run that a request is about.
+type runRef struct {
+	id int64
+	// handle is set if the request began to drive it.
+	handle   *engine.Run
+	repeated bool
+}
+
+// parking keeps a run from parking for a sleep that its caller would wait out.
+func parking(wait time.Duration) engine.RunOption {
+	return engine.ParkAfter(min(max(wait, parkAfter), MaxWait))
+}
+
+// parseJSON reads a body or a field, which may be empty.
+func parseJSON(what string, text []byte) (value.Value, error) {
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil, nil
+	}
+	parsed, err := flow.ParseData(what+".json", text)
+	if err != nil {
+		return nil, refuse(connect.CodeInvalidArgument, "%v", err)
+	}
+	return parsed, nil
+}
+
+// start returns once the run is on disk.
+func (c *caller) start(o order) (runRef, error) {
+	if err := checkNames(o.flow, o.requestID); err != nil {
+		return runRef{}, err
+	}
+	if strings.HasPrefix(o.requestID, schedulePrefix) {
+		return runRef{}, refuse(connect.CodeInvalidArgument, "request ids that begin with %q belong to schedules", schedulePrefix)
+	}
+	program, err := c.program(o.flow)
+	if err != nil {
+		return runRef{}, err
+	}
+	size := len(o.input)
+	if !c.bytes.take(size) {
+		return runRef{}, overloaded("data")
+	}
+	run, err := c.runs.launch(c.tenant, c.MaxRuns, func() (*engine.Run, error) {
+		input, err := parseJSON("input", o.input)
+		if err != nil {
+			return nil, err
+		}
+		return program.Start(context.Background(), input, engine.RequestID(o.requestID), engine.RefuseRepeat(), engine.Traced(),
+			engine.StartedBy(c.token.User), engine.TraceParent(checkedTraceParent(o.traceParent)), parking(o.wait))
+	}, func() { c.bytes.give(size) })
+	if repeated, ok := errors.AsType[*journal.RepeatedError](err); ok {
+		return c.firstRun(repeated.Run, program.Name())
+	} else if err != nil {
+		c.figures.refused(err)
+		return runRef{}, err
+	}
+	return runRef{id: run.ID(), handle: run}, nil
+}
+
+func (c *caller) firstRun(id int64, flow string) (runRef, error) {
+	first, err := c.store.Run(id)
+	if err == nil && first.Flow != flow {
+		c.figures.conflict(conflictRequestID)
+		err = refuse(connect.CodeAlreadyExists, "the request id started run %d, of the flow %s", id, first.Flow)
+	}
+	return runRef{id: id, repeated: true}, err
+}
+
+// upkeepRuns is the limit for runs that the server has already taken on.
+func (s *server) upkeepRuns() int { return s.MaxRuns + s.MaxRuns/4 + 1 }
+
+func (t *tenant) resume(id int64, limit int, options ...engine.RunOption) (*engine.Run, error) {
+	return t.runs.launch(t, limit, func() (*engine.Run, error) { return t.engine.Resume(context.Background(), id, options...) }, func() {})
+}
+
+// answer returns once the answer is on disk. If the run cannot be carried on now, its owner or the upkeep does that.
+func (c *caller) answer(id int64, answer wait.Answer, patience time.Duration) (runRef, error) {
+	if err := checkNames(answer.RequestID, answer.Step, answer.Outcome, answer.To, answer.Signal); err != nil {
+		return runRef{}, err
+	}
+	answer.As, answer.User = c.token.User, "token "+c.token.ID
+	err := c.engine.Answer(id, answer)
+	ref := runRef{id: id, repeated: errors.Is(err, journal.ErrRepeated)}
+	if ref.repeated {
+		return ref, nil
+	} else if err != nil {
+		c.figures.refused(err)
+		return ref, err
+	}
+	if run, err := c.store.Run(id); err == nil && (answer.Verb == wait.Cancel || !heldByDebugger(&run)) {
+		ref.handle, _ = c.resume(id, c.upkeepRuns(), parking(patience))
+	}
+	return ref, nil
+}
+
+func heldByDebugger(run *journal.Run) bool { return run.Debugged && run.Status == trace.Interrupted }
+
+// await waits, for at most so long, until a run has ended or parked. It has a result only if this process drove it.
+func (c *caller) await(ctx context.Context, run runRef, limit time.Duration) (*engine.Result, error) {
+	if run.handle != nil {
+		select {
+		case <-run.handle.Done():
+			result, _ := run.handle.Wait()
+			return result, nil
+		default:
+		}
+	}
+	if limit <= 0 {
+		return nil, nil
+	}
+	timeout := time.NewTimer(min(limit, MaxWait))
+	defer timeout.Stop()
+	for handle := run.handle; ; handle = nil {
+		var done, changed, stopping <-chan struct{}
+		if handle == nil {
+			handle = c.runs.find(runKey{c.tenant, run.id})
+		}
+		if handle != nil && (handle == run.handle || !over(handle)) {
+			done = handle.Done()
+		} else if changed, stopping = c.changed.next(), c.stopping; c.atRest(run.id) {
+			return nil, c.stillValid()
+		}
+		select {
+		case <-done:
+			if handle == run.handle {
+				result, _ := handle.Wait()
+				return result, c.stillValid()
+			}
+		case <-changed:
+		case <-stopping:
+			return nil, c.stillValid()
+		case <-timeout.C:
+			return nil, c.stillValid()
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+func over(run *engine.Run) bool {
+	select {
+	case <-run.Done():
+		return true
+	default:
+		return false
+	}
+}
+
+// atRest reports whether there is nothing to wait for, as with a run that cannot be read.
+func (t *tenant) atRest(id int64) bool {
+	// The mail is read first: once it has been taken in, the status is the one that it led to.
+	mail, _ := t.store.Mail(id)
+	run, err := t.store.Run(id)
+	return err != nil || run.Status != trace.Running && (run.Status != trace.Waiting || len(mail) == 0)
+}

@@ -1,0 +1,78 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"connectrpc.com/connect"
+
+	"github.com/ruflo-go/ruflo/engine"
+	"github.com/ruflo-go/ruflo/engine/journal"
+	"github.com/ruflo-go/ruflo/store"
+)
+
+func refuse(code connect.Code, format string, args ...any) error {
+	return connect.NewError(code, errors.New(valid(fmt.Sprintf(format, args...))))
+}
+
+func overloaded(what string) error {
+	return refuse(connect.CodeResourceExhausted, "the server has all the %s that it can take; try again shortly", what)
+}
+
+func unavailable() error {
+	return refuse(connect.CodeUnavailable, "the server is stopping; try again shortly")
+}
+
+func is[E error](err error) bool {
+	_, found := errors.AsType[E](err)
+	return found
+}
+
+// forClient gives an error its code. A fault of the server's own goes to the log, since it names the server's files.
+func (s *server) forClient(err error) error {
+	code := codeOf(err)
+	switch {
+	case err == nil || is[*connect.Error](err):
+		return err
+	case is[*engine.InFlightError](err):
+		return refuse(code, "%v; to run that again, set `again`", err)
+	case code != connect.CodeUnavailable:
+		return refuse(code, "%v", err)
+	}
+	s.Logger.Error("a request failed", "error", err)
+	return refuse(code, "the server could not do this; its log says why")
+}
+
+func codeOf(err error) connect.Code {
+	switch {
+	case errors.Is(err, store.ErrNoFlow), errors.Is(err, journal.ErrNoRun):
+		return connect.CodeNotFound
+	case is[*engine.InputError](err):
+		return connect.CodeInvalidArgument
+	case is[*journal.LockedError](err), errors.Is(err, journal.ErrOwned):
+		return connect.CodeAborted
+	case is[*engine.AnswerError](err), errors.Is(err, journal.ErrFinished), lasting(err):
+		return connect.CodeFailedPrecondition
+	case errors.Is(err, context.Canceled):
+		return connect.CodeCanceled
+	case errors.Is(err, context.DeadlineExceeded):
+		return connect.CodeDeadlineExceeded
+	}
+	return connect.CodeUnavailable
+}
+
+// lasting reports whether this process will refuse a run in the same way for as long as the run stays as it is.
+func lasting(err error) bool {
+	return is[*engine.InFlightError](err) || is[*engine.LacksError](err) || errors.Is(err, engine.ErrVolatile) || errors.Is(err, journal.ErrNoKey)
+}
+
+// checkNames refuses a name that no run could have, before it is looked up, stored or quoted.
+func checkNames(names ...string) error {
+	for _, name := range names {
+		if len(name) > MaxName {
+			return refuse(connect.CodeInvalidArgument, "%.40q… is longer than the %d bytes that a name or a request id may have", name, MaxName)
+		}
+	}
+	return nil
+}

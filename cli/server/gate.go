@@ -1,0 +1,123 @@
+package server
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"slices"
+	"time"
+
+	"connectrpc.com/connect"
+)
+
+// exchange is a request that has been let in, and its response.
+type exchange struct {
+	http.ResponseWriter
+	request *http.Request
+	caller  *caller
+	body    []byte
+
+	server *server
+	// status is the one sent. Preset, if set, replaces that of an error, where HTTP has a more exact one than Connect.
+	status, preset int
+}
+
+// gate lets a request in if it has a token and the server has room, with its whole body read.
+func (s *server) gate(handle func(*exchange) error) http.HandlerFunc {
+	refusals := connect.NewErrorWriter()
+	return func(w http.ResponseWriter, r *http.Request) {
+		x := &exchange{ResponseWriter: w, request: r, server: s}
+		if err := x.serve(handle); err != nil {
+			// It writes in the protocol of the request, and else as JSON. It fails only if the client has gone.
+			_ = refusals.Write(x, r, s.forClient(err))
+		}
+		s.metrics.answered(x.status)
+	}
+}
+
+func (x *exchange) serve(handle func(*exchange) error) (err error) {
+	s := x.server
+	if s.draining() {
+		return x.unread(unavailable())
+	}
+	if !s.requests.take(1) {
+		return x.unread(overloaded("requests"))
+	}
+	defer s.requests.give(1)
+	if x.caller, err = s.authenticate(x.request.Header); err != nil {
+		return x.unread(err)
+	}
+	defer func() { s.bytes.give(len(x.body)) }()
+	if err := x.readBody(); err != nil {
+		return x.unread(err)
+	}
+	return handle(x)
+}
+
+// unread is for a refusal before the end of the body, which net/http would otherwise wait for before it answers.
+func (x *exchange) unread(refusal error) error {
+	if x.request.ProtoMajor == 1 && x.request.ContentLength != 0 {
+		x.Header().Set("Connection", "close")
+	}
+	return refusal
+}
+
+// readBody counts bytes against the quota as they arrive, so that announcing a large body holds nothing.
+func (x *exchange) readBody() error {
+	s, announced := x.server, x.request.ContentLength
+	for announced <= int64(s.MaxBody) && len(x.body) <= s.MaxBody {
+		x.body = slices.Grow(x.body, max(len(x.body)/4, 256))
+		n, err := x.request.Body.Read(x.body[len(x.body):cap(x.body)])
+		if !s.bytes.take(n) {
+			return overloaded("data")
+		}
+		switch x.body = x.body[:len(x.body)+n]; {
+		case err == nil || len(x.body) > s.MaxBody:
+		case errors.Is(err, io.EOF):
+			return nil
+		case errors.Is(err, os.ErrDeadlineExceeded):
+			x.preset = http.StatusRequestTimeout
+			return refuse(connect.CodeDeadlineExceeded, "the body did not arrive within %v", s.Patience)
+		default:
+			return refuse(connect.CodeInvalidArgument, "the body could not be read: %v", err)
+		}
+	}
+	x.preset = http.StatusRequestEntityTooLarge
+	return refuse(connect.CodeResourceExhausted, "the body is larger than the limit of %d bytes", s.MaxBody)
+}
+
+func (x *exchange) WriteHeader(status int) {
+	if x.status = status; x.preset != 0 && status != http.StatusOK {
+		x.status = x.preset
+	}
+	switch x.status {
+	case http.StatusUnauthorized:
+		x.Header().Set("WWW-Authenticate", "Bearer")
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		x.Header().Set("Retry-After", "1")
+	}
+	x.ResponseWriter.WriteHeader(x.status)
+}
+
+// Write gives up on a client that does not take each piece in time.
+func (x *exchange) Write(data []byte) (written int, err error) {
+	for piece := range slices.Chunk(data, 64<<10) {
+		x.deadline(time.Now().Add(x.server.Patience))
+		n, err := x.ResponseWriter.Write(piece)
+		if written += n; err != nil {
+			return written, err
+		}
+	}
+	return written, nil
+}
+
+// Flush lifts the deadline afterwards, or it would end a stream that has nothing to say.
+func (x *exchange) Flush() {
+	_ = http.NewResponseController(x.ResponseWriter).Flush() // The next Write fails too.
+	x.deadline(time.Time{})
+}
+
+func (x *exchange) deadline(at time.Time) {
+	_ = http.NewResponseController(x.ResponseWriter).SetWriteDeadline(at) // It fails only once the client has gone.
+}

@@ -1,0 +1,109 @@
+package server
+
+import (
+	"maps"
+	"sync"
+
+	"github.com/ruflo-go/ruflo/engine"
+)
+
+// liveRuns are the runs that this process is driving.
+type liveRuns struct {
+	mutex sync.Mutex
+	// slots counts them, and those that are being launched.
+	slots    int
+	runs     map[runKey]*engine.Run
+	draining bool
+	ended    sync.WaitGroup
+}
+
+type runKey struct {
+	tenant *tenant
+	id     int64
+}
+
+// launch starts or resumes a run, unless limit are under way. Release is called once it is over, or refused.
+func (l *liveRuns) launch(t *tenant, limit int, begin func() (*engine.Run, error), release func()) (*engine.Run, error) {
+	if err := l.reserve(limit); err != nil {
+		release()
+		return nil, err
+	}
+	run, err := begin()
+	if err != nil {
+		release()
+		l.free(runKey{}, nil)
+		return nil, err
+	}
+	key := runKey{t, run.ID()}
+	l.mutex.Lock()
+	l.runs[key] = run
+	draining := l.draining
+	l.mutex.Unlock()
+	if draining {
+		suspend(key, run)
+	}
+	go func() {
+		if result, err := run.Wait(); result.Status == engine.Interrupted {
+			t.log.Warn("the run was left for a later resume", "run", key.id, "reason", err)
+		}
+		release()
+		l.free(key, run)
+	}()
+	return run, nil
+}
+
+func (l *liveRuns) reserve(limit int) error {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	switch {
+	case l.draining:
+		return unavailable()
+	case l.slots >= limit:
+		return overloaded("runs")
+	case l.runs == nil:
+		l.runs = map[runKey]*engine.Run{}
+	}
+	l.slots++
+	l.ended.Add(1)
+	return nil
+}
+
+func (l *liveRuns) free(key runKey, run *engine.Run) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if l.slots--; l.runs[key] == run { // It may have parked and been resumed already.
+		delete(l.runs, key)
+	}
+	l.ended.Done()
+}
+
+func (l *liveRuns) count() int {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.slots
+}
+
+func (l *liveRuns) find(key runKey) *engine.Run {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.runs[key]
+}
+
+// drain suspends every run, takes no more, and returns once none is left.
+func (l *liveRuns) drain() {
+	l.mutex.Lock()
+	l.draining = true
+	runs := maps.Clone(l.runs)
+	l.mutex.Unlock()
+	for key, run := range runs {
+		suspend(key, run)
+	}
+	l.ended.Wait()
+}
+
+// suspend lets a run that could not be resumed go on to its end, since the engine would cancel it.
+func suspend(key runKey, run *engine.Run) {
+	if recorded, err := key.tenant.store.Run(key.id); err != nil || !recorded.Volatile {
+		run.Suspend()
+	}
+}

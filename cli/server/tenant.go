@@ -1,0 +1,136 @@
+package server
+
+import (
+	"errors"
+	"log/slog"
+	"math/rand/v2"
+
+	"connectrpc.com/connect"
+
+	"github.com/ruflo-go/ruflo/engine"
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/store"
+)
+
+// tenant is one namespace. Whatever a request reaches, it reaches through its token's tenant.
+type tenant struct {
+	*server
+	store   *store.Store
+	engine  *engine.Engine
+	log     *slog.Logger
+	figures *tenantMetrics
+
+	flows    cache[string, store.Flow]
+	programs cache[flowVersion, *compiled]
+
+	// These belong to the upkeep.
+	attempts  map[int64]attempt
+	schedules map[string]*schedule
+}
+
+func (s *server) tenant(namespace string) *tenant {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	t := s.tenants[namespace]
+	if t == nil {
+		t = &tenant{server: s, store: s.DB.Namespace(namespace), log: s.Logger.With("namespace", namespace)}
+		t.figures = newTenantMetrics(t.store)
+		t.engine = s.Engine.With(engine.WithJournal(t.store), engine.WithLoader(t.store.Loader()), engine.WithLogger(t.log),
+			engine.WithListener(t.figures.observe))
+		s.tenants[namespace] = t
+	}
+	return t
+}
+
+type flowVersion struct {
+	name   string
+	number int
+}
+
+// compiled is one version of a flow: its program, or why it has none.
+type compiled struct {
+	program *engine.Program
+	refusal error
+	// called has the latest version, at the time, of each stored flow that it calls; 0 for one that was missing.
+	called map[string]int
+}
+
+// program returns what a new run of name or name@3 is to run. The name is only ever looked up in the store.
+func (t *tenant) program(ref string) (*engine.Program, error) {
+	name, number, err := store.SplitRef(ref)
+	if err != nil {
+		return nil, connect.NewError(connect.CodeNotFound, err)
+	}
+	stored, err := t.flows.get(name, func(store.Flow) (store.Flow, error) { return t.store.Flow(name) })
+	if err != nil {
+		return nil, err
+	}
+	if number == 0 {
+		number = pick(stored)
+	}
+	version := flowVersion{name, number}
+	c, err := t.programs.get(version, func(stale *compiled) (*compiled, error) {
+		if stale != nil && t.current(stale) {
+			return stale, nil
+		}
+		return t.compile(version)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return c.program, c.refusal
+}
+
+func pick(stored store.Flow) int {
+	switch rollout := stored.Rollout; {
+	case rollout == store.Rollout{}:
+		return stored.Version
+	case rand.IntN(100) < rollout.Percent:
+		return rollout.Version
+	default:
+		return rollout.Base
+	}
+}
+
+func (t *tenant) current(c *compiled) bool {
+	for name, number := range c.called {
+		if latest, _ := t.store.Flow(name); latest.Version != number {
+			return false
+		}
+	}
+	return true
+}
+
+func (t *tenant) compile(version flowVersion) (*compiled, error) {
+	// The flow itself is among those called, since deleting it removes this version too.
+	c := &compiled{called: map[string]int{}}
+	var fault error
+	note := func(name string) {
+		latest, err := t.store.Flow(name)
+		if c.called[name] = latest.Version; err != nil && !errors.Is(err, store.ErrNoFlow) {
+			fault = err
+		}
+	}
+	note(version.name)
+	stored, err := t.store.Version(version.name, version.number)
+	if err != nil {
+		return nil, err
+	}
+	if stored.Masked {
+		return nil, refuse(connect.CodeFailedPrecondition, "the flow %s holds secrets, and the server lacks their key", stored.Ref())
+	}
+	doc, err := stored.Doc()
+	if doc != nil {
+		c.program, err = t.engine.With(engine.WithLoader(func(ref string, from *flow.Doc) (*flow.Doc, error) {
+			if name, _, err := store.SplitRef(ref); err == nil && !flow.IsFile(ref) {
+				note(name)
+			}
+			return t.store.Loader()(ref, from)
+		})).Compile(doc)
+	}
+	if err != nil {
+		// The problems quote the flow's text and name the server's files, and a token shows neither.
+		c.refusal = refuse(connect.CodeFailedPrecondition, "the flow %s has errors; `ruflo check %[1]s` lists them", stored.Ref())
+	}
+	return c, fault
+}
