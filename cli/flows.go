@@ -181,7 +181,7 @@ func (a *app) flowsShowCommand() *cobra.Command {
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		doc, err := a.findFlow(args[0])
 		if err != nil {
-			return err
+			return a.showUnusable(args[0], err, reveal, asJSON)
 		}
 		var secrets *value.Masker
 		if bundle := flow.Link(doc, a.load); !reveal && hasSecrets(bundle) {
@@ -197,6 +197,25 @@ func (a *app) flowsShowCommand() *cobra.Command {
 		return console.Write(doc.Text)
 	}
 	return command
+}
+
+// showUnusable prints what can be shown of a stored flow that cannot be run: without the key, its masked text, and if
+// it does not parse, so that its secrets cannot be found, its text only when revealed. Else it returns why.
+func (a *app) showUnusable(ref string, why error, reveal, asJSON bool) error {
+	name, number, _ := store.SplitRef(ref)
+	if flow.IsFile(ref) || asJSON || a.open() != nil {
+		return why
+	}
+	version, err := a.store.Version(name, number)
+	switch {
+	case err != nil || version.Masked && (reveal || len(version.Text) == 0):
+		return why
+	case version.Masked:
+		console.Say("Secrets in the flow are masked as %s, and the key is not at hand.", value.Masked)
+	case !reveal:
+		return fmt.Errorf("%w\nIt does not parse, so secrets in it cannot be masked; --reveal prints it as it is", why)
+	}
+	return console.Write(version.Text)
 }
 
 func (a *app) flowsDeleteCommand() *cobra.Command {

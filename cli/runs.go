@@ -168,12 +168,21 @@ func (a *app) runsListCommand() *cobra.Command {
 			return err
 		}
 		var entries []runEntry
+		var array console.Array
 		filter.Limit = list.fetch()
+		streamed := list.asJSON && filter.Limit == 0
 		for run, err := range a.store.EachRun(filter) {
+			if entry := newRunEntry(run, a.engine.Now()); err == nil && streamed {
+				err = array.Add(entry)
+			} else {
+				entries = append(entries, entry)
+			}
 			if err != nil {
 				return err
 			}
-			entries = append(entries, newRunEntry(run, a.engine.Now()))
+		}
+		if streamed {
+			return array.Close()
 		}
 		return printList(&list, entries, flagged.none(), runEntry.cells, "RUN", "FLOW", "STATUS", "STARTED", "TOOK", "NOTE")
 	}

@@ -49,21 +49,62 @@ func Write(document []byte) error {
 // JSON prints a Go value on stdout, by the rules of encoding/json.
 func JSON(v any) error {
 	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
+	if err := encode(&text, "", v); err != nil {
+		return err
+	}
+	return WriteJSON(text.String() + "\n")
+}
+
+func encode(text *bytes.Buffer, indent string, v any) error {
+	encoder := json.NewEncoder(text)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
+	encoder.SetIndent(indent, "  ")
 	if err := encoder.Encode(v); err != nil {
 		return err
 	}
-	return WriteJSON(text.String())
+	text.Truncate(text.Len() - len("\n"))
+	return nil
+}
+
+// Array prints a JSON array on stdout as its items come. The zero Array is ready.
+type Array struct {
+	text  bytes.Buffer
+	begun bool
+}
+
+// Add adds an item.
+func (a *Array) Add(item any) error {
+	const chunk = 64 << 10
+	if a.begun {
+		a.text.WriteString(",\n  ")
+	} else {
+		a.text.WriteString("[\n  ")
+	}
+	a.begun = true
+	if err := encode(&a.text, "  ", item); err != nil || a.text.Len() < chunk {
+		return err
+	}
+	defer a.text.Reset()
+	return WriteJSON(a.text.String())
+}
+
+// Close ends the array.
+func (a *Array) Close() error {
+	if !a.begun {
+		return WriteJSON("[]\n")
+	}
+	return WriteJSON(a.text.String() + "\n]\n")
 }
 
 // List prints a JSON array on stdout, also when there are no items.
 func List[T any](items []T) error {
-	if items == nil {
-		items = []T{}
+	var array Array
+	for _, item := range items {
+		if err := array.Add(item); err != nil {
+			return err
+		}
 	}
-	return JSON(items)
+	return array.Close()
 }
 
 // WriteJSON prints JSON text on stdout. What JSON allows in a string but a terminal would act on is escaped.
