@@ -5,7 +5,6 @@ package home
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
@@ -117,25 +116,32 @@ func (s *Screen) show(tab int) {
 // Draw draws the tabs over the current one.
 func (s *Screen) Draw(c kit.Canvas) {
 	if s.tabs.Names[inboxTab] = "3 Inbox"; s.counts.Approvals > 0 {
-		s.tabs.Names[inboxTab] += " (" + strconv.FormatInt(s.counts.Approvals, 10) + ")"
+		s.tabs.Names[inboxTab] += " (" + number(s.counts.Approvals) + ")"
 	}
 	bar := c.Row(0).Inset(1)
 	x := bar.Put(0, 0, kit.Styled(theme.Bold, "ruflo  "))
 	width := kit.Plain(strings.Join(s.tabs.Names, "   ")).Width() + 2
 	s.tabs.Draw(bar.Sub(x, 0, bar.W-x, 1))
-	bar.Sub(x+width+2, 0, bar.W-x-width-2, 1).PutRight(0, s.standing())
+	corner, standing := bar.Sub(x+width, 0, bar.W-x-width, 1), s.standing(true)
+	if standing.Width() > corner.W {
+		standing = s.standing(false)
+	}
+	corner.PutRight(0, standing)
 	s.tab().draw(c.Below(1))
 }
 
 // standing sums up the unfinished runs, and names a namespace other than the usual one.
-func (s *Screen) standing() kit.Line {
+func (s *Screen) standing(inWords bool) kit.Line {
 	var line kit.Line
 	if name := s.app.Store.Name(); name != store.DefaultNamespace {
 		line = kit.Styled(theme.Info|theme.Bold, name)
 	}
 	for _, status := range []trace.Status{trace.Running, trace.Interrupted, trace.Waiting} {
 		if count := s.counts.Runs[status]; count > 0 {
-			line = append(line, theme.Plain.Of("  "), theme.Mark(status), theme.Dim.Of(fmt.Sprintf(" %d %s", count, status)))
+			line = append(line, theme.Plain.Of("  "), theme.Mark(status), theme.Dim.Of(" "+number(count)))
+			if inWords {
+				line = append(line, theme.Dim.Of(" "+status.String()))
+			}
 		}
 	}
 	return line

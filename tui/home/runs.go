@@ -1,6 +1,7 @@
 package home
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -147,6 +148,17 @@ func needs(why func(*runs, journal.Run) string) func(*runs) string {
 	}
 }
 
+// drivable is needs for a key that would change the run.
+func drivable(usable func(journal.Run) bool, why string) func(*runs) string {
+	return needs(func(_ *runs, run journal.Run) string {
+		return cmp.Or(keys.Unless(usable(run), why), keys.Unless(!run.Imported, importedNote))
+	})
+}
+
+func resumable(run journal.Run) bool {
+	return run.Status == trace.Interrupted || run.Status == trace.Waiting
+}
+
 func (r *runs) current() journal.Run {
 	run, _ := r.pages.selected()
 	return run
@@ -170,19 +182,15 @@ func runKeys() keys.Table[*runs] {
 		},
 		{
 			Keys: "a", Hint: "answer", Help: "Answer the run in the inbox", Do: func(r *runs) { r.inbox.showRun(r.current().ID) },
-			Disabled: needs(func(_ *runs, run journal.Run) string {
-				return keys.Unless(awaitsPeople(run), "The run waits for nobody")
-			}),
+			Disabled: drivable(awaitsPeople, "The run waits for nobody"),
 		},
 		{
 			Keys: "r", Hint: "resume", Help: "Resume the run", Do: func(r *runs) { r.resume(r.current().ID) },
-			Disabled: needs(func(_ *runs, run journal.Run) string {
-				return keys.Unless(run.Status == trace.Interrupted || run.Status == trace.Waiting, "Only an interrupted or waiting run can be resumed")
-			}),
+			Disabled: drivable(resumable, "Only an interrupted or waiting run can be resumed"),
 		},
 		{
 			Keys: "c", Hint: "cancel", Help: "Cancel the run", Do: func(r *runs) { r.cancel(r.current()) },
-			Disabled: needs(func(_ *runs, run journal.Run) string { return keys.Unless(!run.Status.Finished(), "The run has ended") }),
+			Disabled: drivable(func(run journal.Run) bool { return !run.Status.Finished() }, "The run has ended"),
 		},
 		{Keys: "/", Hint: "find", Help: "Filter by text, or go to a run's number", Do: (*runs).filterText},
 		{Keys: "s", Hint: "status", Help: "Filter by status", Do: (*runs).filterStatus},

@@ -99,6 +99,8 @@ func awaitsPeople(run journal.Run) bool {
 	return slices.ContainsFunc(run.Waits, func(w *wait.Wait) bool { return w.Kind != wait.Sleep })
 }
 
+const importedNote = "This is a copy of a run that is driven elsewhere"
+
 // attention says what a run is waiting for, or needs from the user.
 func (r *runs) attention(run journal.Run) (lines []kit.Line) {
 	for _, w := range run.Waits[:min(len(run.Waits), previewLines)] {
@@ -107,6 +109,8 @@ func (r *runs) attention(run journal.Run) (lines []kit.Line) {
 	switch {
 	case run.UndoFailed:
 		lines = append(lines, kit.Styled(theme.Bad|theme.Bold, "! An undo failed: something needs cleaning up by hand."))
+	case run.Imported && !run.Status.Finished():
+		lines = append(lines, kit.Plain(importedNote+"."))
 	case run.Status == trace.Interrupted:
 		lines = append(lines, kit.Plain("No process is driving it; r resumes it."))
 	case run.Overdue(time.Now()):

@@ -164,6 +164,20 @@ func TestAnInterruptWhileWaitingCancelsAndUndoes(t *testing.T) {
 	d.expect(d.ruflo(0, "runs", "show", "1"), "cancelled", "✓ unbook")
 }
 
+func TestTheDebuggerOpensFromHomeAndReturns(t *testing.T) {
+	d := newDesk(t, "greet.yaml", greet)
+	d.ruflo(0, "run", "greet.yaml", "--set", "who=you")
+	d.ruflo(1, "run", "greet.yaml", "--set", "who=you", "--set", "loud=true")
+	term := d.open("2", "enter")
+	term.Wait("greet · run 2", "HISTORY")
+	term.Press("esc", "m", "j", "=")
+	term.Wait("COMPARE", "run 1", "run 2")
+	term.Press("esc")
+	term.ClickOn("1 Flows")
+	term.Type("/risk\rr")
+	term.Wait("PAUSED before score")
+}
+
 func TestStatistics(t *testing.T) {
 	d := newDesk(t, "greet.yaml", greet)
 	d.fill(2)

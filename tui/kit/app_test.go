@@ -69,7 +69,7 @@ func TestForm(t *testing.T) {
 	term.Press("e", "enter")
 	term.Wait("✗ give a name", "What it is called")
 	term.Type("to")
-	term.Wait("▸total")
+	term.Wait("▸total", "= TO ")
 	term.Press("tab")
 	term.Wait("= TOTAL")
 	term.Press("tab")

@@ -55,7 +55,7 @@ func (f *Form) Draw(c Canvas) {
 	if total > body.H {
 		Scrollbar(body, float64(f.top)/float64(total-body.H))
 	}
-	f.drawCompletions(c)
+	f.drawCompletions(c, body.clip.Max.Y, inside.clip.Max.Y+1)
 }
 
 func (f *Form) height(field *Field, width int) int {
@@ -151,8 +151,9 @@ func choiceLine(field *Field, focused bool, width int) Line {
 	return line
 }
 
-// drawCompletions lists the completions under the cursor, or above it where there is no room.
-func (f *Form) drawCompletions(c Canvas) {
+// drawCompletions lists the completions under the cursor, or above it where there is no room. Rather than cover the
+// preview, which starts at the row foot, it goes under the form, which ends before the row end.
+func (f *Form) drawCompletions(c Canvas, foot, end int) {
 	cursor := c.frame.cursor
 	if len(f.completions) == 0 || cursor == nil {
 		return
@@ -169,7 +170,9 @@ func (f *Form) drawCompletions(c Canvas) {
 	}
 	width, height := min(widest(lines)+4, c.W, 64), len(lines)+2
 	y := cursor.Y + 1
-	if y+height > c.H {
+	if y+height > foot && len(f.preview) > 0 && end+height <= c.H {
+		y = end
+	} else if y+height > c.H {
 		y = cursor.Y - height
 	}
 	box := c.Sub(max(min(cursor.X-Plain(f.word).Width()-2, c.W-width), 0), y, width, height)
