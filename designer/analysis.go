@@ -1,6 +1,7 @@
 package designer
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/ruflo-go/ruflo/designer/source"
@@ -32,8 +33,10 @@ type Analysis struct {
 	Outline *flow.Outline
 	Steps   []*flow.Step
 
-	notes map[source.ID]*Notes
-	steps map[*flow.Step]*Notes
+	// unread are the errors of parsing: the fields that they name were not understood.
+	unread flow.Problems
+	notes  map[source.ID]*Notes
+	steps  map[*flow.Step]*Notes
 }
 
 // Problem is a problem with the rows of the place that it is shown on.
@@ -67,6 +70,7 @@ func Analyze(snapshot Snapshot, checker Checker) (*Analysis, error) {
 	if doc == nil {
 		return nil, err
 	}
+	a.unread, _ = errors.AsType[flow.Problems](err)
 	a.Facts = flow.Link(doc, checker.Load).Analyze()
 	a.Masker = a.Facts.Secrets()
 	a.locateSteps()

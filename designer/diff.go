@@ -166,7 +166,8 @@ func (s *diffStep) flatten(n *flow.Node, path value.Path, inner map[*flow.Node]b
 		}
 	case path != "" && (n.Kind != flow.Sequence || path != "parallel" && path != "switch"):
 		shown := masker.Value(n.Data())
-		if _, last := path.Split(); n.Kind == flow.Scalar && hidesNumber(masker, last.Key, n.Text) {
+		// A masker knows a secret number by its digits only if it is long.
+		if _, last := path.Split(); masker != nil && value.IsNumber(n.Text) && masker.SecretKey(last.Key) {
 			shown = value.Masked
 		}
 		text, isText := shown.(string)

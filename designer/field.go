@@ -19,6 +19,8 @@ type Field struct {
 
 	keys   []string
 	fields []flow.Field
+	// stray marks a key that does not belong, and is offered only so that it can be removed.
+	stray bool
 }
 
 func describe(fields []flow.Field, key string) flow.Field {
@@ -76,6 +78,16 @@ func (p *Place) Fields() []Field {
 		order = slices.Concat(common[:1], p.Kind.Info().Fields, common[2:], common[1:2])
 	}
 	var fields []Field
+	addStrays := func(known []flow.Field, keys []string) {
+		if n := p.Subject().At(pathOf(keys)); n.Kind() == source.Map {
+			for _, entry := range n.Entries() {
+				if keys := append(slices.Clip(keys), entry.Key); describe(known, entry.Key).Key == "" {
+					stray, name := flow.Field{Key: entry.Key, Type: flow.TypeData, Help: "This key does not belong here; empty it to remove it."}, strings.Join(keys, ".")
+					fields = append(fields, Field{stray, name, name, "", keys, described, true})
+				}
+			}
+		}
+	}
 	var add func(field flow.Field, keys []string, needs string)
 	add = func(field flow.Field, keys []string, needs string) {
 		keys = append(slices.Clip(keys), field.Key)
@@ -88,7 +100,7 @@ func (p *Place) Fields() []Field {
 			if len(keys) > 1 && (keys[0] == string(p.Kind) || p.Role == Input) {
 				label = strings.Join(keys[1:], ".")
 			}
-			flat := Field{field, name, label, needs, keys, described}
+			flat := Field{field, name, label, needs, keys, described, false}
 			flat.Required = field.Required && len(field.Fields) == 0
 			fields = append(fields, flat)
 		}
@@ -98,9 +110,15 @@ func (p *Place) Fields() []Field {
 				needs = name + "." + inner.Key
 			}
 		}
+		if len(field.Fields) > 0 {
+			addStrays(field.Fields, keys)
+		}
 	}
 	for _, field := range order {
 		add(field, nil, "")
+	}
+	if p.Role != Input && described != nil {
+		addStrays(described, nil)
 	}
 	return fields
 }
@@ -130,6 +148,9 @@ func (f Field) Write(subject, v *source.Node) *source.Node {
 // for as long as it can.
 func write(n *source.Node, fields []flow.Field, keys []string, v *source.Node) *source.Node {
 	at := slices.IndexFunc(fields, func(field flow.Field) bool { return field.Key == keys[0] })
+	if at < 0 {
+		return n.With(keys[0], v)
+	}
 	field := fields[at]
 	if len(keys) > 1 {
 		inner := n.Get(field.Key)
@@ -155,143 +176,6 @@ func write(n *source.Node, fields []flow.Field, keys []string, v *source.Node) *
 // Covers reports whether a problem with this dotted key is the field's.
 func (f Field) Covers(key string) bool {
 	return key != "" && (strings.HasPrefix(key+".", f.Name+".") || strings.HasPrefix(f.Name, key+".") || key == "inputs."+f.Name)
-}
-
-// Keyed reports whether the field is edited as [Rows] of keys and values.
-func (f Field) Keyed() bool {
-	switch f.Type {
-	case flow.TypeMap, flow.TypeTextMap, flow.TypeAssignments:
-		return true
-	case flow.TypeValue, flow.TypeData:
-		return f.Key != "code" && f.Key != "default"
-	}
-	return false
-}
-
-// Bare reports whether the field is an expression without ${{ }}.
-func (f Field) Bare() bool { return f.Type == flow.TypeCondition || f.Type == flow.TypeList }
-
-// Interpolated reports whether the field takes ${{ }}.
-func (f Field) Interpolated() bool {
-	switch f.Type {
-	case flow.TypeText, flow.TypeData, flow.TypePath, flow.TypePaths, flow.TypeBoolean, flow.TypeChoice:
-		return false
-	}
-	return !f.Bare() && f.Key != "public"
-}
-
-func (f Field) listed() bool { return f.Type == flow.TypeNames || f.Type == flow.TypePaths }
-
-func (f Field) typed() bool { return f.Type == flow.TypeValue || f.Type == flow.TypeData }
-
-// Text returns a value of a field that is not Keyed, as it is typed.
-func (f Field) Text(v *source.Node) string {
-	switch {
-	case v == nil:
-		return ""
-	case f.listed():
-		var names []string
-		for _, item := range listed(v) {
-			name := item.Value.Text()
-			if item.Value.Collection() || len(splitNames(name)) != 1 {
-				name = inlineText(item.Value)
-			}
-			names = append(names, name)
-		}
-		return strings.Join(names, ", ")
-	case f.typed(), v.Collection():
-		return ValueText(v)
-	}
-	return v.Text()
-}
-
-// Parse is the reverse of Text. An empty text gives nil. Old is the value that the new one replaces.
-func (f Field) Parse(text string, old *source.Node) *source.Node {
-	if f.Interpolated() {
-		text = CloseBraces(text)
-	}
-	line, several := strings.TrimSpace(text), strings.Contains(strings.TrimSpace(text), "\n")
-	switch {
-	case line == "", f.Type == flow.TypeBoolean && line == f.Default:
-		return nil
-	case f.listed():
-		var items []*source.Entry
-		for _, name := range splitNames(line) {
-			item := source.NewString(name)
-			if name[0] == '"' {
-				item = ParseValue(name)
-			}
-			items = append(items, source.Item(item))
-		}
-		if len(items) == 1 && old.Kind() != source.List {
-			return items[0].Value
-		}
-		return sameItems(old, items)
-	case f.typed(), old.Collection() && strings.ContainsAny(line[:1], "[{"):
-		return ParseValue(line)
-	case several:
-		return source.NewString(text)
-	case source.NewScalar(line).Kind() == source.Null:
-	case f.Type != flow.TypeText && f.Type != flow.TypeTemplate && f.Type != flow.TypeScript:
-		return source.NewScalar(line)
-	}
-	return source.NewString(line)
-}
-
-// sameItems returns a list of items, which keeps the layout of old and the comments on those that it had.
-func sameItems(old *source.Node, items []*source.Entry) *source.Node {
-	if old.Kind() != source.List {
-		return source.NewList(items...).Inline()
-	}
-	list := old
-	for i, item := range items {
-		same := func(e *source.Entry) bool { return e.Value.Text() == item.Value.Text() }
-		kept := slices.IndexFunc(list.Entries()[i:], same)
-		if kept < 0 {
-			list = list.Insert(i, item)
-		}
-		for ; kept > 0; kept-- {
-			list = list.Swap(i + kept - 1)
-		}
-	}
-	for list.Len() > len(items) {
-		list = list.Remove(list.Len() - 1)
-	}
-	return list
-}
-
-// splitNames cuts a text at the commas that are outside quotes, brackets and braces.
-func splitNames(text string) []string {
-	var names []string
-	for text != "" {
-		end := indexOutside(text, func(rest string) bool { return rest[0] == ',' })
-		if name := strings.TrimSpace(text[:end]); name != "" {
-			names = append(names, name)
-		}
-		text = text[min(end+1, len(text)):]
-	}
-	return names
-}
-
-// indexOutside returns the first offset outside double quotes and brackets where found holds, or the text's length.
-func indexOutside(text string, found func(rest string) bool) int {
-	depth, quoted := 0, false
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case quoted && c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case quoted:
-		case depth <= 0 && found(text[i:]):
-			return i
-		case c == '[' || c == '{':
-			depth++
-		case c == ']' || c == '}':
-			depth--
-		}
-	}
-	return len(text)
 }
 
 // NewInput declares one more input, of any type.

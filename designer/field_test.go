@@ -37,6 +37,8 @@ func TestTypingIntoAField(t *testing.T) {
 		{"http: https://a", "http.method", "PUT", "http:\n  url: https://a\n  method: PUT"},
 		{"approval: {}", "approval.by", "finance, ${{ f(a, b) }}", "approval:\n  by: [finance, \"${{ f(a, b) }}\"]"},
 		{"unset:\n  - a # one\n  - b # two", "unset", "b, c", "unset:\n  - b # two\n  - c"},
+		{"log: x\ntimout: 1s", "timout", "", "log: x"},
+		{"http: {url: u, verb: GET}", "http.verb", "", "http: {url: u}"},
 		{"fail: x", "code", "402", "fail: x\ncode: 402"},
 		{"set:\n  a: 1 # one\n  b: 2 # two", "set", "a = 1|c = 2|d = [x, 1]", "set:\n  a: 1 # one\n  c: 2 # two\n  d: [x, 1]"},
 		{"set: {a: 1, b: 2}", "set", `|b = "2"|risk.score: ${{ a`, `set: {b: "2", risk.score: "${{ a }}"}`},

@@ -3,6 +3,7 @@ package designer
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ruflo-go/ruflo/designer/source"
 	"github.com/ruflo-go/ruflo/engine/expr"
@@ -80,6 +81,15 @@ func (a *Analysis) Rename(from, to string) (*source.Node, int, error) {
 	}
 	if err := a.sharedWithCallees(a.Doc(), from, to, map[*flow.Doc]bool{}); err != nil {
 		return nil, 0, err
+	}
+	for _, problem := range a.unread {
+		owner := a.Doc().Root
+		if problem.Step != nil {
+			owner = problem.Step.Node
+		}
+		if n := owner.Get(strings.Split(problem.Field, ".")[0]); n != nil && strings.Contains(value.JSON(n.Data()), from) {
+			return nil, 0, fmt.Errorf("line %d has an error and may use %q; mend that first", problem.Line, from)
+		}
 	}
 	refs, count, taken := references{}, 0, false
 	mentions(a.Doc(), func(key string, n *flow.Node, at reference) {

@@ -62,10 +62,10 @@ func TestRenameRefusesWhatWouldChangeTheFlow(t *testing.T) {
 	if err := os.WriteFile(child, []byte("steps: {log: '${{ shared }}'}"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	a := open(t, "steps:\n  - set: {a: 1, b: '${{ let v = 1; a + v }}', shared: 1, password: x}\n  - subflow: "+child+"\n  - {foreach: a, do: []}")
+	a := open(t, "steps:\n  - set: {x: 1, b: '${{ let v = 1; x + v }}', shared: 1, password: x}\n  - subflow: "+child+"\n  - {foreach: a, do: [], when: half +}")
 	for _, c := range [][3]string{
-		{"a", "b", "already uses"}, {"a", "item", "already uses"}, {"a", "v", "something else"}, {"a", "true", "cannot name"},
-		{"a", "x-y", "cannot name"}, {"shared", "z", "subflow"}, {"password", "pw", "masked"},
+		{"x", "b", "already uses"}, {"x", "item", "already uses"}, {"x", "v", "something else"}, {"a", "true", "cannot name"},
+		{"a", "x-y", "cannot name"}, {"shared", "z", "subflow"}, {"password", "pw", "masked"}, {"half", "z", "mend that first"},
 	} {
 		if _, _, err := a.Rename(c[0], c[1]); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%s to %s: %v", c[0], c[1], err)

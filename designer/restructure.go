@@ -76,8 +76,12 @@ func (s Span) Steps() []*source.Entry {
 	case s.Role == Arm:
 		return listed(s.List.node)
 	}
-	return listed(s.List.node)[s.At:][:s.More+1]
+	return s.Written()
 }
+
+// Written returns the selected steps as their list has them, which is what [Span.Replace] replaces. It differs from
+// Steps in leaving out the comments on a branch that is a single step.
+func (s Span) Written() []*source.Entry { return listed(s.List.node)[s.At:][:s.More+1] }
 
 // Remove takes out the selected steps, an input, or an Arm with its steps.
 func (s Span) Remove() (Edit, error) {
@@ -193,7 +197,7 @@ func (s Span) moveTo(target *List, at int) Edit {
 	if target.Owner.Parent == s.Parent && target.Owner.Row > s.Row {
 		rows[len(rows)-1] -= s.More + 1
 	}
-	return target.in(root, rows).Insert(at, listed(s.List.node)[s.At:][:s.More+1]...)
+	return target.in(root, rows).Insert(at, s.Written()...)
 }
 
 // Wrappers are the kinds that [Span.Wrap] takes.
@@ -205,7 +209,7 @@ func Wrappers() []flow.Kind {
 func (s Span) Wrap(kind flow.Kind) Edit {
 	fields := kind.Info().Fields
 	key := fields[slices.IndexFunc(fields, holdsSteps)].Key
-	block := NewStep(kind).With(key, source.NewList().Insert(0, listed(s.List.node)[s.At:][:s.More+1]...))
+	block := NewStep(kind).With(key, source.NewList().Insert(0, s.Written()...))
 	return s.Replace(source.Item(block))
 }
 

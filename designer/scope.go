@@ -13,8 +13,10 @@ import (
 
 // Sample is where previews get their values: a run, or else an input.
 type Sample struct {
-	// Run must be masked already, and is not to be read elsewhere once it is here.
-	Run *trace.Trace
+	// Run, if set, gives a run whose secrets are masked, or nil; nothing else may read that run. Number is the run's
+	// number, or 0 if it was not recorded.
+	Run    func() *trace.Trace
+	Number int64
 	// Input, which may be nil, is laid over the defaults of the declared inputs.
 	Input *value.Object
 
@@ -74,7 +76,11 @@ func (a *Analysis) context(step *flow.Step, field string, sample *Sample) *value
 	sample.reading.Lock()
 	defer sample.reading.Unlock()
 	r := &rehearsal{target: step, context: value.Empty}
-	if run := sample.Run; run != nil && run.Root != nil {
+	var run *trace.Trace
+	if sample.Run != nil {
+		run = sample.Run()
+	}
+	if run != nil && run.Root != nil {
 		if seen := recorded(run, step); seen != nil && field != "collect" {
 			return over(run.Before(seen), seen.Variables())
 		}

@@ -139,6 +139,7 @@ func (ty *typist) enter(owner *designer.Place) {
 				ty.Type("a")
 			}
 			ty.Type(string(step.Kind) + "\r")
+			ty.Wait("New " + string(step.Kind) + " step")
 			ty.fill(step)
 			ty.enter(step)
 		}

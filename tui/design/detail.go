@@ -100,7 +100,7 @@ func maskKey(place *designer.Place, field designer.Field) string {
 	if field.Key == "default" {
 		return defaultKey(place)
 	}
-	return ""
+	return field.Key
 }
 
 // defaultKey is maskKey for the default of an input, which its name or its declaration can make secret.
@@ -180,7 +180,12 @@ func (s *screen) advice(place *designer.Place) []kit.Line {
 	case place.Role == designer.InputGap:
 		return []kit.Line{dim("Inputs are the values that a run starts with. Once they are declared, a misspelt key is found before anything runs."), nil, kit.Hint("a", "declares one")}
 	case place.Role == designer.Step:
-		return []kit.Line{dim(place.Kind.Info().Help)}
+		gap := kit.Plain("  ")
+		return []kit.Line{
+			dim(place.Kind.Info().Help), nil,
+			slices.Concat(kit.Hint("J K", "move"), gap, kit.Hint("> <", "nest"), gap, kit.Hint("w", "wrap"), gap, kit.Hint("y", "copy")),
+			slices.Concat(kit.Hint("t", "try"), gap, kit.Hint("v", "diagram"), gap, kit.Hint("e", "$EDITOR")),
+		}
 	case place.List.Owner.Role == designer.Top && place.Role == designer.Gap && place.At == 0:
 		return []kit.Line{
 			kit.Plain("A flow is a list of steps that read and write one shared context."), nil,

@@ -96,6 +96,21 @@ func TestProblemsAreFoundAndAnUnfinishedFlowIsSaved(t *testing.T) {
 	term.Wait("The flow cannot run with 1 error")
 }
 
+func TestDebuggingTheUnsavedFlowReturnsToTheStep(t *testing.T) {
+	d, term := openFile(t, three)
+	term.Type("\r0\rjr")
+	term.Wait("PAUSED")
+	term.Press("c")
+	term.WaitMatch(`✓ +three`)
+	term.Press("esc")
+	term.Wait("DESIGN", "计算 · log", "modified")
+	term.Press("enter")
+	term.Wait(`= "total is 50"`, "from run 1")
+	if d.read("flow.yaml") != three {
+		t.Error("debugging saved the flow")
+	}
+}
+
 func TestSecretsAreMaskedUntilRevealed(t *testing.T) {
 	const text = "steps:\n  - name: dump\n    run: login hunter2-hunter2\n    env:\n      DB_PASSWORD: hunter2-hunter2\n      DB_USER: app\n"
 	d, term := openFile(t, text)
@@ -123,7 +138,7 @@ func TestTryingAStepOnTheLastRun(t *testing.T) {
 	term.Press("esc", "j", "enter")
 	term.Wait(`= "echo 42 ***`, "from run 1")
 	term.Press("esc", "t")
-	term.Wait("This really runs touch")
+	term.Wait("This can really run touch")
 	if d.read("trail") != "42 hunter2-hunter2\n" {
 		t.Error("the step ran before the answer")
 	}

@@ -63,7 +63,7 @@ func (s *screen) editFlow() {
 
 func (s *screen) editSteps() {
 	span := s.span()
-	text, err := designer.StepsText(span.Steps())
+	text, err := designer.StepsText(span.Written())
 	if err != nil {
 		s.refuse(err)
 		return

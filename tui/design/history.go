@@ -63,7 +63,7 @@ func (h *history) row(index int) kit.Row {
 	if version.Number == unsaved {
 		return kit.Row{Text: kit.Styled(theme.Warn, "● unsaved")}
 	}
-	return kit.Row{Text: kit.Plain(versionName(version)), Right: kit.Styled(theme.Dim, version.Saved.Local().Format(time.DateOnly+" 15:04"))}
+	return kit.Row{Text: kit.Line{theme.Plain.Of(versionName(version)), theme.Dim.Of("  " + version.Saved.Local().Format(time.DateOnly+" 15:04") + "  " + version.User)}}
 }
 
 func (h *history) text(index int) ([]byte, error) {

@@ -105,10 +105,10 @@ func (in *input) help() string {
 		syntax = "Put commas between several."
 	case flow.TypeTemplate:
 		syntax = "${{ key }} puts in a value."
-	case flow.TypeData:
-		syntax = `Text, a number, true, [a, list] or {a: mapping}.`
 	}
-	if in.Keyed() && in.Interpolated() {
+	if in.Key == "default" {
+		syntax = "Text, a number, true, [a, list] or {a: mapping}."
+	} else if in.Keyed() && in.Interpolated() {
 		syntax = "A row is key = text, a number, [a, list] or ${{ expression }}; empty it to remove it."
 	}
 	return strings.TrimSpace(in.Help + " " + syntax)

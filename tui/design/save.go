@@ -104,7 +104,7 @@ func (s *screen) BeforeLeave(leave func()) {
 		done()
 		return
 	}
-	keep := kit.Option{Key: "k", Label: "Keep them as a draft, to be offered next time", Do: func() {
+	keep := kit.Option{Key: "l", Label: "Leave them for later, as a draft", Do: func() {
 		kit.Await(s.app, "Keeping the draft", func() (struct{}, error) { return struct{}{}, s.keeper.Flush() }, func(struct{}) { done() })
 	}}
 	if s.request.Done != nil {

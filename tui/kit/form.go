@@ -215,6 +215,10 @@ func (f *Form) Keys() []keys.Group {
 	return append(groups, keys.Table[*Form]{Title: "Forms", Keys: []keys.Key[*Form]{
 		{Keys: "tab", Hint: "complete", Help: "Take the selected completion", Disabled: suggesting, Do: (*Form).complete},
 		{
+			Keys: "enter", Help: "Take a completion that the arrows have moved to", Do: (*Form).complete,
+			Disabled: when(func(f *Form) bool { return len(f.completions) > 0 && f.completion > 0 }),
+		},
+		{
 			Keys: "enter", Hint: "new line", Help: "Start a new line in a field of several lines", Disabled: multiline,
 			Do: func(f *Form) { f.Type(tea.KeyPressMsg{Code: tea.KeyEnter}) },
 		},
