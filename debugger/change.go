@@ -64,9 +64,17 @@ func (s *Session) editable(place Place, writes []value.Write) error {
 		if _, bound := variablesAt(t, place).Get(write.Path.Root()); bound || write.Path.Root() == "lastError" {
 			return fmt.Errorf("%s is not part of the context, and cannot be changed", write.Path.Root())
 		}
-		if s.record.masked != nil && !s.record.revealed && masked(write.Value) {
-			return fmt.Errorf("the new %s holds %s, which would replace a secret; change a part that holds none, or reveal the secrets first", write.Path, value.Masked)
+		if err := s.record.genuine(write.Value); err != nil {
+			return fmt.Errorf("the new %s %w", write.Path, err)
 		}
+	}
+	return nil
+}
+
+// genuine refuses a value that was made from what is shown of a secret.
+func (r *record) genuine(v value.Value) error {
+	if r.masked != nil && !r.revealed && masked(v) {
+		return errors.New("holds " + value.Masked + ", which would replace a secret; leave that part out, or reveal the secrets first")
 	}
 	return nil
 }
@@ -97,6 +105,13 @@ func (s *Session) direct(directive machine.Directive) error {
 // the mock. An unknown step is refused with the nearest name.
 func (s *Session) Mock(path string, outcomes ...engine.Outcome) error {
 	run, err := s.live()
+	s.mutex.Lock()
+	for _, outcome := range outcomes {
+		if fake := s.record.genuine(outcome.Output); fake != nil && err == nil {
+			err = fmt.Errorf("the output %w", fake)
+		}
+	}
+	s.mutex.Unlock()
 	if err == nil {
 		err = run.Mock(path, outcomes...)
 	}

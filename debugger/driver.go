@@ -38,8 +38,9 @@ type driver struct {
 	fork, allowed, effected, ended bool
 	// repeats is as in [Stop].
 	repeats []string
-	// latest is when the run's clock was last known.
-	latest time.Time
+	// The run's clock showed clock at the time since, and has gone on from there if a move is under way.
+	clock time.Duration
+	since time.Time
 }
 
 // hold is a branch that is kept. Its reason is a stop that has not been reported yet.
@@ -129,7 +130,7 @@ func (d *driver) observe(update engine.Update) {
 			}
 		}
 	}
-	d.latest = time.Now()
+	d.clock, d.since = r.plain.Now, time.Now()
 	d.order.index(r.plain)
 	d.widen()
 	d.notify()
@@ -222,13 +223,21 @@ func (d *driver) Withdrawn(id int32) {
 
 // setMotion starts the run, or stops it, and its clock with it.
 func (d *driver) setMotion(m *motion) {
+	d.clock, d.since = d.now(), time.Now()
 	if d.motion, d.interrupted = m, nil; d.run != nil {
 		d.run.Pause(m == nil)
 	}
 	if m != nil {
-		d.focus, d.latest = 0, time.Now()
+		d.focus = 0
 	}
 	d.notify()
+}
+
+func (d *driver) now() time.Duration {
+	if d.motion == nil || d.since.IsZero() {
+		return d.clock
+	}
+	return d.clock + time.Since(d.since)
 }
 
 // stopAt stands at a hold, for its own reason if it has one.

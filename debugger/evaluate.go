@@ -119,6 +119,12 @@ func (v *View) evaluate(place Place, e *expr.Expr) (value.Value, error) {
 	switch {
 	case r.locked && !isPath && v.readsMasked(place, e):
 		return value.Masked, nil
+	case err != nil && r.masked != nil && v.readsMasked(place, e):
+		// The message may name a key that was made from the secret.
+		if _, harmless := e.Eval(envWith(v.Trace, place, v.LastError(place), secrets)); harmless != nil {
+			return nil, maskedError(harmless, secrets)
+		}
+		return nil, errors.New("it fails on a secret; reveal the secrets to see how")
 	case err != nil:
 		return nil, maskedError(err, secrets)
 	case r.masked == nil && len(e.Draws()) == 0:

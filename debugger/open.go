@@ -77,7 +77,7 @@ func Open(config Config, id int64) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.dir = reader.Run.Dir
+	s.dir, s.zero = reader.Run.Dir, reader.Run.Time(0)
 	if program, err := config.Engine.Pinned(id); err == nil { // A run can be looked at without its flow.
 		s.setProgram(program)
 	}
@@ -203,7 +203,7 @@ func (s *Session) catchUp(reader *engine.Reader) bool {
 	}
 	s.record.setHeader(reader.Run.Header())
 	s.order.index(s.record.plain)
-	s.trouble = err
+	s.trouble, s.zero = err, reader.Run.Time(0)
 	if s.notify(); s.present && reader.Run.Status.Finished() {
 		s.goToPresent()
 	}

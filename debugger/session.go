@@ -8,6 +8,7 @@ package debugger
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/ruflo-go/ruflo/engine"
 	"github.com/ruflo-go/ruflo/engine/flow"
@@ -41,6 +42,8 @@ type Session struct {
 	program *engine.Program
 	steps   []*flow.Step
 	dir     string
+	// zero is where the clock of a run that is followed counts from.
+	zero time.Time
 	// driver is nil unless this session drives the run, or did until it ended.
 	driver *driver
 	// at is the position, unless present is set: then it is wherever the run is now.

@@ -195,8 +195,11 @@ func (v *View) MockOn(def *flow.Def) (path string, ok bool) {
 
 // Clock returns the time on the run's clock, which goes on between events while the run does.
 func (v *View) Clock() time.Duration {
-	if v.Running {
-		return v.Trace.Now + time.Since(v.session.driver.latest)
+	switch s := v.session; {
+	case v.Driving:
+		return s.driver.now()
+	case !s.zero.IsZero() && (v.Status == trace.Running || v.Status == trace.Waiting):
+		return max(v.Trace.Now, s.config.Engine.Now().Sub(s.zero))
 	}
 	return v.Trace.Now
 }

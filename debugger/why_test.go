@@ -93,6 +93,7 @@ func TestSecretsStayMaskedUntilRevealed(t *testing.T) {
 		} {
 			b.expect(source, evaluate(s, source), want)
 		}
+		b.expect("an error", strings.Contains(evaluate(s, "{a: 1}[upper(password)]"), "HUNTER"), false)
 		b.expect("a secret that came to light late", history(s, "copy"), `[early="***"]`)
 		_, err := s.Fork(debugger.Change{Writes: []value.Write{{Path: "password", Value: "***"}}})
 		b.refused(err, "would replace a secret")

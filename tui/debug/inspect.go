@@ -160,7 +160,7 @@ func (s *screen) complete(before string) (word string, completions []kit.Complet
 			object, _ := found.(*value.Object)
 			first := sort.Search(object.Len(), func(i int) bool { return object.Field(i).Key >= word })
 			for i := first; i < min(object.Len(), first+most) && strings.HasPrefix(object.Field(i).Key, word); i++ {
-				completions = append(completions, kit.Completion{Text: object.Field(i).Key, Detail: value.Preview(object.Field(i).Value, 80)})
+				completions = append(completions, kit.Completion{Text: object.Field(i).Key, Detail: value.Preview(object.Field(i).Value, 30)})
 			}
 		}
 	})

@@ -16,7 +16,7 @@ type key = keys.Key[*screen]
 func Keys() []keys.Group {
 	return []keys.Group{
 		movingKeys().Bind(nil), situationKeys().Bind(nil), stoppingKeys().Bind(nil), changingKeys().Bind(nil), lookingKeys().Bind(nil),
-		contextKeys().Bind(nil), watchKeys().Bind(nil), comparingKeys().Bind(nil),
+		tabKeys().Bind(nil), contextKeys().Bind(nil), watchKeys().Bind(nil), comparingKeys().Bind(nil),
 	}
 }
 
@@ -103,29 +103,37 @@ func changingKeys() keys.Table[*screen] {
 }
 
 func lookingKeys() keys.Table[*screen] {
-	table := keys.Table[*screen]{Title: "Looking", Keys: []key{
+	return keys.Table[*screen]{Title: "Looking", Keys: []key{
 		{Keys: ":", Hint: "eval", Help: "Evaluate an expression at the position", Do: (*screen).askExpression},
 		{Keys: "w", Help: "Watch an expression", Do: func(s *screen) { s.askWatch("") }},
 		{Keys: "W", Help: "Go to the step that wrote a value which the selected step reads", Do: (*screen).askWhy},
-		{Keys: ">", Hint: "tab", Help: "Show the next tab", Do: func(s *screen) { s.tabs.Choose(s.tabs.Active + 1) }},
-		{Keys: "<", Help: "Show the previous tab", Do: func(s *screen) { s.tabs.Choose(s.tabs.Active - 1) }},
-	}}
-	for i, name := range tabNames {
-		table.Keys = append(table.Keys, key{Keys: strconv.Itoa(i + 1), Help: "Show " + name, Do: func(s *screen) { s.tabs.Choose(i) }})
-	}
-	table.Keys = append(table.Keys,
-		key{Keys: "v", Hint: "diagram", Help: "Show the diagram, or the tree", Do: func(s *screen) { s.drawn, s.split.Right = !s.drawn, false }},
-		key{Keys: "x", Hint: "export", Help: "Export the run", Do: func(s *screen) {
+		{Keys: "x", Hint: "export", Help: "Export the run", Do: func(s *screen) {
 			session := s.session
 			export.Run(s.app, s.header(), func() (*trace.Trace, error) { return session.Snapshot(), nil })
 		}},
-		key{Keys: "=", Help: "Compare with the parent run, or another", Do: (*screen).compare},
-		key{
+		{
+			Keys: "T", Hint: "test", Help: "Keep the run as a flow test", Do: (*screen).recordTest,
+			Disabled: func(s *screen) string { return keys.Unless(s.state.Status.Finished(), "Let the run end first") },
+		},
+		{Keys: "v", Hint: "diagram", Help: "Show the diagram, or the tree", Do: func(s *screen) { s.drawn, s.split.Right = !s.drawn, false }},
+		{Keys: "=", Help: "Compare with the parent run, or another", Do: (*screen).compare},
+		{
 			Keys: "R", Help: "Reveal secrets, or mask them again", Do: (*screen).toggleSecrets,
 			Disabled: func(s *screen) string {
 				return keys.Unless(ask(s, func(v *debugger.View) bool { return v.HasSecrets }), "The run has no secrets")
 			},
-		})
+		},
+	}}
+}
+
+func tabKeys() keys.Table[*screen] {
+	table := keys.Table[*screen]{Title: "Tabs", Keys: []key{
+		{Keys: ">", Hint: "next tab", Help: "Show the next tab", Do: func(s *screen) { s.tabs.Choose(s.tabs.Active + 1) }},
+		{Keys: "<", Help: "Show the previous tab", Do: func(s *screen) { s.tabs.Choose(s.tabs.Active - 1) }},
+	}}
+	for i, name := range tabNames {
+		table.Keys = append(table.Keys, key{Keys: strconv.Itoa(i + 1), Help: "Show the " + name + " tab", Do: func(s *screen) { s.tabs.Choose(i) }})
+	}
 	return table
 }
 

@@ -23,10 +23,12 @@ const (
 // diffLines shows what the selected step changed and, at the position, what the steps just before it did.
 func (s *screen) diffLines(v *debugger.View, selected selection, width int) (lines []kit.Line) {
 	atPosition := selected.held || selected.step == nil || s.tracking
-	if step := selected.step; step != nil && v.At.When != debugger.After || step != nil && !s.tracking {
+	if step := selected.step; step != nil && (v.At.When != debugger.After || !s.tracking) {
 		title := kit.Styled(theme.Bold, selected.path)
-		if stillAhead(v, step) {
-			title = append(title, theme.Dim.Of("  will change"))
+		if step.ID == v.At.Step && v.At.When == debugger.Before {
+			title = append(title, theme.Dim.Of("  next"))
+		} else if stillAhead(v, step) {
+			title = append(title, theme.Dim.Of("  later"))
 		}
 		lines = append([]kit.Line{title}, changeLines(v, step, shownChanges, width)...)
 	} else if step == nil && !selected.held {

@@ -169,14 +169,16 @@ func readingLine(reading debugger.Reading) kit.Line {
 
 // readingLines lists what a step reads, each value with the step that wrote it.
 func readingLines(v *debugger.View, place debugger.Place, width int) (lines []kit.Line) {
+	written := false
 	for _, reading := range v.Inputs(place) {
 		var from kit.Line
 		if writer, ok := writerOf(v, place, reading); ok {
+			written = written || writer.Step != 0
 			from = kit.Styled(theme.Dim, "  ← "+writerName(v, writer.Step))
 		}
 		lines = append(lines, append(readingLine(reading).Cut(max(width-from.Width(), width/2)), from...))
 	}
-	if len(lines) > 0 {
+	if written {
 		lines = append(lines, kit.Hint("W", "goes to a value's writer"))
 	}
 	return lines

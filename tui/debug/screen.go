@@ -3,10 +3,13 @@
 package debug
 
 import (
+	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/ruflo-go/ruflo/debugger"
 	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/trace"
 	"github.com/ruflo-go/ruflo/tui/diagram"
 	"github.com/ruflo-go/ruflo/tui/keys"
 	"github.com/ruflo-go/ruflo/tui/kit"
@@ -42,9 +45,11 @@ type screen struct {
 	// leaving says what is being done to the run so that the screen can close.
 	leaving string
 	// edited is the flow as the designer last gave it, which need not be saved. forked is set once a fork was made.
-	edited  *flow.Doc
-	forked  bool
+	edited *flow.Doc
+	forked bool
+	// ticking is set while a redraw for the clock is due.
 	ticking bool
+	closed  atomic.Bool
 }
 
 // pane is the content of one tab at the right. Draw and note are called while the session is being read.
@@ -124,7 +129,7 @@ func (s *screen) sync() {
 			s.selectPlace(v.At, moved)
 		}
 	})
-	if s.state.Running && !s.ticking {
+	if (s.state.Running || !s.state.Driving && s.state.Mode == debugger.Live && s.state.Status == trace.Running) && !s.ticking && !s.closed.Load() {
 		s.ticking = true
 		s.app.After(100*time.Millisecond, func() { s.ticking = false; s.sync() })
 	}
@@ -181,10 +186,10 @@ func (s *screen) Keys() []keys.Group {
 	if s.session == nil {
 		return nil
 	}
-	groups := []keys.Group{situationKeys().Bind(s), movingKeys().Bind(s), stoppingKeys().Bind(s), changingKeys().Bind(s), lookingKeys().Bind(s)}
+	groups := []keys.Group{situationKeys().Bind(s), movingKeys().Bind(s), stoppingKeys().Bind(s), changingKeys().Bind(s), lookingKeys().Bind(s), tabKeys().Bind(s)}
 	switch {
 	case s.split.Right:
-		groups = append(s.panes[s.tabs.Active].keys(), groups...)
+		groups = slices.Concat([]keys.Group{tabKeys().Bind(s)}, s.panes[s.tabs.Active].keys(), groups)
 	case s.drawn:
 		groups = append(groups, s.diagram.Keys())
 	default:

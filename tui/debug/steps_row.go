@@ -2,6 +2,7 @@ package debug
 
 import (
 	"fmt"
+	"sort"
 	"strings"
 	"time"
 
@@ -163,6 +164,7 @@ func remarks(v *debugger.View, step *trace.Step) (line kit.Line) {
 	}
 	if step.Role == trace.Plain && step.Def.Kind.Loop() && step.Status != trace.Skipped {
 		add(theme.Dim, progressOf(step))
+		add(theme.Bad, failuresIn(v, step))
 	}
 	add(theme.Warn, waitText(v, step))
 	switch failure := heldFailure(v, step); {
@@ -198,4 +200,28 @@ func progressOf(loop *trace.Step) string {
 		return fmt.Sprintf("%d/%d", started, items.Len())
 	}
 	return graph.Count(started, "turn")
+}
+
+// failuresIn counts the failures inside a loop, which may be folded. Past a point it only says that there are many.
+func failuresIn(v *debugger.View, loop *trace.Step) string {
+	const looked = 100
+	failures, count := v.Trace.Failures(), 0
+	first := sort.Search(len(failures), func(i int) bool { return failures[i].Closed > loop.Opened })
+	for i, failure := range failures[first:] {
+		if loop.Ended() && failure.Closed >= loop.Closed {
+			break
+		} else if i == looked {
+			return fmt.Sprintf("%d+✗", count)
+		}
+		for failure.ID > loop.ID {
+			failure = failure.Parent
+		}
+		if failure == loop {
+			count++
+		}
+	}
+	if count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d✗", count)
 }
