@@ -30,6 +30,7 @@ var rows = []row{
 	{"durable", durable},
 	{"transitions", transitions},
 	{"command", command},
+	{"serve", serve},
 }
 
 func main() {

@@ -89,8 +89,8 @@ func (l *liveRuns) find(key runKey) *engine.Run {
 	return l.runs[key]
 }
 
-// drain suspends every run, takes no more, and returns once none is left.
-func (l *liveRuns) drain() {
+// suspendAll suspends every run, takes no more, and returns how many there were.
+func (l *liveRuns) suspendAll() int {
 	l.mutex.Lock()
 	l.draining = true
 	runs := maps.Clone(l.runs)
@@ -98,7 +98,7 @@ func (l *liveRuns) drain() {
 	for key, run := range runs {
 		suspend(key, run)
 	}
-	l.ended.Wait()
+	return len(runs)
 }
 
 // suspend lets a run that could not be resumed go on to its end, since the engine would cancel it.

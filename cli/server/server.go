@@ -76,8 +76,10 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 		stop()
 	case <-ctx.Done():
 	}
-	s.Logger.Info("draining", "runs", s.runs.count())
-	background.Go(s.runs.drain)
+	background.Go(func() {
+		s.Logger.Info("suspended the runs; waiting for their steps in flight", "runs", s.runs.suspendAll())
+		s.runs.ended.Wait()
+	})
 	err = cmp.Or(err, web.Shutdown(context.WithoutCancel(ctx)))
 	background.Wait()
 	s.Logger.Info("stopped")

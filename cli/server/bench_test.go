@@ -1,0 +1,56 @@
+package server_test
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/ruflo-go/ruflo/cli/server"
+	"github.com/ruflo-go/ruflo/engine"
+	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/store"
+)
+
+// BenchmarkPost is for profiles, and counts the client too. The row `serve` in bench/ has the comparison.
+func BenchmarkPost(b *testing.B) {
+	const connections = 256
+	db := must(store.Open(filepath.Join(b.TempDir(), "ruflo.db")))
+	defer db.Close()
+	doc := must(flow.Parse([]byte(`{name: three, steps: [{set: {a: 1}}, {set: {b: "${{ a + 1 }}"}}, {set: {c: "${{ b + 1 }}"}}]}`)))
+	_, _, importErr := db.Namespace("").Import(doc, "tester")
+	token, _, err := db.Namespace("").CreateToken("tester")
+	if err != nil || importErr != nil {
+		b.Fatal(err, importErr)
+	}
+	listener, stopped := must(net.Listen("tcp", "127.0.0.1:0")), make(chan error)
+	ctx, stop := context.WithCancel(b.Context())
+	go func() {
+		stopped <- server.Serve(ctx, listener, server.Config{DB: db, Engine: engine.New(), Logger: slog.New(slog.NewJSONHandler(io.Discard, nil))})
+	}()
+	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: connections}}
+	b.SetParallelism(max(connections/runtime.GOMAXPROCS(0), 1))
+	b.ResetTimer()
+	b.RunParallel(func(loop *testing.PB) {
+		for loop.Next() {
+			request := must(http.NewRequest(http.MethodPost, "http://"+listener.Addr().String()+"/flows/three", strings.NewReader(`{"order": 1}`)))
+			request.Header.Set("Authorization", "Bearer "+token)
+			response, err := client.Do(request)
+			if err != nil || response.StatusCode != http.StatusOK {
+				b.Error(response, err)
+				return
+			}
+			must(io.Copy(io.Discard, response.Body))
+			response.Body.Close()
+		}
+	})
+	b.StopTimer()
+	client.CloseIdleConnections()
+	stop()
+	<-stopped
+}
