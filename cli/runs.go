@@ -41,13 +41,11 @@ type runFilter struct {
 	statuses    []string
 }
 
-func (f *runFilter) flags(command *cobra.Command, since bool) {
+func (f *runFilter) flags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&f.flow, "flow", "", "only runs of the flow with this `NAME`")
 	flags.StringSliceVar(&f.statuses, "status", nil, "only runs with this `STATUS`; separate several with commas")
-	if since {
-		flags.StringVar(&f.since, "since", "", "only runs that started since `WHEN`: 2h, 7d, 2027-01-02, or an RFC 3339 time")
-	}
+	flags.StringVar(&f.since, "since", "", "only runs that started since `WHEN`: 2h, 7d, 2027-01-02, or an RFC 3339 time")
 }
 
 func (f *runFilter) read() (store.Filter, error) {
@@ -160,7 +158,7 @@ func (a *app) runsListCommand() *cobra.Command {
 		Use: "list", Short: "List runs, newest first", Aliases: []string{"ls"},
 		Example: "  ruflo runs list\n  ruflo runs list --flow order --status failed,interrupted --since 7d --json",
 	}
-	flagged.flags(command, true)
+	flagged.flags(command)
 	list.flags(command)
 	command.RunE = func(*cobra.Command, []string) error {
 		filter, err := flagged.read()
@@ -199,21 +197,24 @@ func (a *app) runsPruneCommand() *cobra.Command {
 		Long:    "A run is removed only if it meets every criterion given, and never while it is unfinished.",
 		Example: "  ruflo runs prune --older-than 90d\n  ruflo runs prune --flow sync --status success --keep 100 --dry-run",
 	}
-	flagged.flags(command, false)
+	flagged.flags(command)
 	flags := command.Flags()
 	flags.Var((*console.Duration)(&prune.OlderThan), "older-than", "only runs that ended at least so long ago")
 	flags.UintVar(&keep, "keep", 0, "spare the newest `N` of them")
-	flags.BoolVar(&all, "all", false, "every finished run")
+	flags.BoolVar(&all, "all", false, "every finished run that the other flags leave")
 	flags.BoolVar(&prune.DryRun, "dry-run", false, "count them, and remove nothing")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		filter, err := flagged.read()
 		if err = cmp.Or(err, a.open()); err != nil {
 			return err
 		}
+		if flagged.since != "" && !all && prune.OlderThan == 0 {
+			return console.Usage(command, "--since picks the newest runs; for old ones use --older-than, or add --all if the newest are meant")
+		}
 		if !all && !flags.Changed("keep") && prune.OlderThan == 0 && filter.Flow == "" && len(filter.Status) == 0 {
 			return console.Usage(command, "say which runs, with --older-than, --keep, --flow, --status or --all")
 		}
-		prune.Flow, prune.Status, prune.Keep = filter.Flow, filter.Status, int(min(keep, math.MaxInt32))
+		prune.Flow, prune.Status, prune.Since, prune.Keep = filter.Flow, filter.Status, filter.Since, int(min(keep, math.MaxInt32))
 		removed, err := a.store.Prune(prune)
 		switch {
 		case err != nil:

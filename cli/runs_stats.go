@@ -23,7 +23,7 @@ func (a *app) runsStatsCommand() *cobra.Command {
 		Use: "stats", Short: "Sum up many runs: success rates, timings and the commonest errors",
 		Example: "  ruflo runs stats --flow order --since 30d\n  ruflo runs stats --limit 1000 --json",
 	}
-	flagged.flags(command, true)
+	flagged.flags(command)
 	jsonFlag(command, &asJSON)
 	command.Flags().UintVarP(&limit, "limit", "n", 0, "read only the newest `N` runs")
 	command.RunE = func(*cobra.Command, []string) error {

@@ -13,9 +13,11 @@ import (
 type PruneFilter struct {
 	Flow   string
 	Status []trace.Status
+	// Since is as in [Filter].
+	Since time.Time
 	// OlderThan selects the runs that ended at least so long ago.
 	OlderThan time.Duration
-	// Keep spares this many of the newest finished runs that have the Flow and Status.
+	// Keep spares this many of the newest finished runs that have the Flow, Status and Since.
 	Keep int
 	// DryRun counts the runs and removes nothing.
 	DryRun bool
@@ -40,7 +42,7 @@ func (s *Store) Prune(filter PruneFilter) (removed int, err error) {
 		removed, doomed, weight = removed+n, nil, 0
 		return err
 	}
-	for run, err := range s.EachRun(Filter{Flow: filter.Flow, Status: filter.Status}) {
+	for run, err := range s.EachRun(Filter{Flow: filter.Flow, Status: filter.Status, Since: filter.Since}) {
 		if err != nil {
 			return removed, err
 		}

@@ -62,7 +62,8 @@ func (s *Steps) Apply(event *trace.Event) *trace.Step {
 // apply returns the event's node, or nil if that has been forgotten. A log line that comes so late is the run's.
 func (s *Steps) apply(event *trace.Event) *node {
 	n := s.open[event.ID]
-	if event.Type == trace.Started || event.Type == trace.PassedOver {
+	// What is passed over inside a step that is itself over adds nothing.
+	if event.Type == trace.Started || event.Type == trace.PassedOver && s.open[event.Parent] != nil {
 		n = s.begin(event)
 	}
 	if n == nil && event.Type == trace.Logged {
