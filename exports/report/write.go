@@ -1,4 +1,3 @@
-//nolint:errcheck // A bufio.Writer keeps its first error for Flush.
 package report
 
 import (
