@@ -86,8 +86,13 @@ func ParseSteps(file string, text []byte) ([]*source.Entry, error) {
 
 // parseTree reads a text within the limits of a flow. Its error is [flow.Problems], or [source.ErrLayout].
 func parseTree(file string, text []byte) (*source.Node, *source.Format, error) {
-	if tree, err := flow.ParseTree(file, text); tree == nil {
-		return nil, nil, err
+	tree, problems := flow.ParseTree(file, text)
+	if tree == nil {
+		return nil, nil, problems
 	}
-	return source.Parse(text)
+	root, format, err := source.Parse(text)
+	if err != nil && problems != nil {
+		err = problems
+	}
+	return root, format, err
 }

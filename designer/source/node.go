@@ -170,6 +170,12 @@ func (n *Node) Text() string {
 	return n.text
 }
 
+// Misread reports whether YAML takes the start of an unquoted text, such as `!ok && b`, for a tag. Its Text is what
+// was meant, so writing that again mends it.
+func (n *Node) Misread() bool {
+	return n != nil && !n.Collection() && n.style == 0 && strings.HasPrefix(n.props, "!") && !strings.HasPrefix(n.props, "!!")
+}
+
 // Collection reports whether the node is a mapping or a list.
 func (n *Node) Collection() bool { return n.Kind() >= Map }
 

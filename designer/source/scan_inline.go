@@ -46,8 +46,7 @@ func (s *scanner) scalar(y *yaml.Node, n *Node) {
 		}
 	}
 	n.form.raw = s.text[start:s.at]
-	// YAML takes the start of `!ok && b` for a tag. Show what was meant, so that writing it again quotes it.
-	if strings.HasPrefix(n.props, "!") && !strings.HasPrefix(n.props, "!!") && n.style == 0 {
+	if n.Misread() {
 		n.kind, n.text = String, strings.TrimSpace(n.props+" "+y.Value)
 	}
 }

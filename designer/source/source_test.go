@@ -195,14 +195,21 @@ func changedLines(before, after []byte) string {
 	return udiff.Unified("before", "after", string(before), string(after))
 }
 
-func FuzzParse(f *testing.F) {
+// FuzzEdit looks for a text that reads, but does not take a new key and a new item.
+func FuzzEdit(f *testing.F) {
 	f.Add("a:\n- b: |\n   c\n  # d\n- &x [e: f, {g}]\nh: *x\n")
+	f.Add("{\"a\": [1, {}],\r\n\"b\": \"c\"}")
 	f.Fuzz(func(t *testing.T, text string) {
 		if strings.Count(text, "*") > 8 {
 			return
 		}
-		if root, format, err := source.Parse([]byte(text)); err == nil && string(format.Print(root)) != text {
-			t.Errorf("prints as %q", format.Print(root))
+		root, format, err := source.Parse([]byte(text))
+		if err != nil || root.Kind() != source.Map {
+			return
+		}
+		root, _ = source.Settle(insert("a", 0)(set("new", "x")(root)))
+		if _, err := format.Verified(root); err != nil {
+			t.Errorf("%v in %q", err, format.Print(root))
 		}
 	})
 }

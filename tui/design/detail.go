@@ -148,7 +148,11 @@ func (s *screen) addDataFlow(t *sheet, step *flow.Step) {
 			from = append(from, "input")
 		}
 		for _, write := range use.Writers[max(len(use.Writers)-writersShown, 0):] {
-			from = append(from, write.Step.Name)
+			if write.Path == "" {
+				from = append(from, "perhaps "+write.Step.Name)
+			} else {
+				from = append(from, write.Step.Name)
+			}
 		}
 		if len(use.Writers) > writersShown {
 			from = append(from, "and others")
@@ -179,6 +183,8 @@ func (s *screen) advice(place *designer.Place) []kit.Line {
 		return []kit.Line{kit.Hint("enter", "edits it"), kit.Hint("R", "renames it everywhere")}
 	case place.Role == designer.InputGap:
 		return []kit.Line{dim("Inputs are the values that a run starts with. Once they are declared, a misspelt key is found before anything runs."), nil, kit.Hint("a", "declares one")}
+	case place.Role == designer.Step && place.Kind == "":
+		return []kit.Line{dim("This names no kind of step."), nil, kit.Hint("e", "edits its text"), kit.Hint("d", "removes it")}
 	case place.Role == designer.Step:
 		gap := kit.Plain("  ")
 		return []kit.Line{

@@ -96,6 +96,13 @@ func TestProblemsAreFoundAndAnUnfinishedFlowIsSaved(t *testing.T) {
 	term.Wait("The flow cannot run with 1 error")
 }
 
+func TestAFormMendsWhatYAMLMisread(t *testing.T) {
+	d, term := openFile(t, "steps:\n  - log: x\n    when: !ok && b\n")
+	term.Wait("1 error")
+	term.Type("\r\r")
+	d.expectSaved(term, "steps:\n  - log: x\n    when: \"!ok && b\"\n")
+}
+
 func TestDebuggingTheUnsavedFlowReturnsToTheStep(t *testing.T) {
 	d, term := openFile(t, three)
 	term.Type("\r0\rjr")

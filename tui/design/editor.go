@@ -63,6 +63,10 @@ func (s *screen) editFlow() {
 
 func (s *screen) editSteps() {
 	span := s.span()
+	if span.Role != designer.Step {
+		s.editFlow()
+		return
+	}
 	text, err := designer.StepsText(span.Written())
 	if err != nil {
 		s.refuse(err)

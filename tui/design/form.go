@@ -43,11 +43,23 @@ func (s *screen) form(verb string, base designer.Edit, isNew bool) *form {
 	}
 	f.layOut()
 	s.app.Form(f.dialog)
-	if main := slices.IndexFunc(f.inputs, func(in *input) bool { return in.Name != "name" }); !isNew && f.place.Role == designer.Step {
-		f.dialog.Focus(f.inputs[main].lines[0])
+	if !isNew && f.place.Role == designer.Step {
+		f.dialog.Focus(f.likeliest().lines[0])
 	}
 	f.recheck()
 	return f
+}
+
+// likeliest returns the field of a step that has an error, or else the one after its name.
+func (f *form) likeliest() *input {
+	if notes := f.analysis.Notes(f.place); notes != nil {
+		for _, problem := range flow.Problems(notes.Problems).Errors() {
+			if at := slices.IndexFunc(f.inputs, func(in *input) bool { return in.Covers(problem.Field) && !in.hidden() }); at >= 0 {
+				return f.inputs[at]
+			}
+		}
+	}
+	return f.inputs[1]
 }
 
 func (f *form) heading() string {

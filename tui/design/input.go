@@ -127,7 +127,7 @@ func (in *input) write(subject *source.Node) *source.Node {
 	v := in.real
 	if in.Keyed() {
 		v = in.FromRows(in.real, in.rows)
-	} else if in.lines[0].Value != in.began {
+	} else if in.lines[0].Value != in.began || in.real.Misread() && in.shown == in.real {
 		v = in.Parse(in.lines[0].Value, in.real)
 	}
 	if v == in.real {
@@ -225,7 +225,7 @@ func (in *input) preview(i int) []kit.Line {
 		own = append(own, append(kit.Styled(theme.Warn, "! This is plain text. "), kit.Hint("ctrl+t", "puts it in ${{ }}, to compute it")...))
 	case result == nil, result.Err != nil && len(own) > 0:
 	case result.Unknown != "":
-		own = append(own, kit.Styled(theme.Dim, "= ?  "+result.Unknown+" has no value in "+sampleName(in.form.sample)))
+		own = append(own, kit.Styled(theme.Dim, "= ?  "+result.Unknown+" has no value in "+sampleName(in.form.sample)+"; run the flow, or give a sample with i"))
 	case result.Err != nil:
 		own = append(own, kit.Styled(theme.Warn, "! "+result.Err.Error()))
 	default:

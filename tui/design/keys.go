@@ -32,10 +32,6 @@ func canPaste(s *screen) string {
 
 func editKeys() keys.Table[*screen] {
 	return keys.Table[*screen]{Title: "Designer: editing", Keys: []key{
-		{
-			Keys: "enter", Hint: "mend the lines", Help: "Edit the lines around a syntax error", Do: (*screen).mend,
-			Disabled: func(s *screen) string { return keys.Unless(s.session.Fault != nil, "The text has no syntax error") },
-		},
 		{Keys: "a", Hint: "add", Help: "Add a step, a branch, an undo or an input below", Disabled: parses, Do: func(s *screen) { s.add(designer.Span.After) }},
 		{Keys: "enter", Hint: "edit", Help: "Edit the step, case, input or settings in a form", Disabled: parses, Do: (*screen).edit},
 		{
@@ -54,8 +50,15 @@ func editKeys() keys.Table[*screen] {
 			Disabled: func(s *screen) string { return keys.Unless(s.session.CanRedo(), "There is nothing to redo") },
 		},
 		{Keys: "A", Help: "Add a step above", Disabled: parses, Do: func(s *screen) { s.add(designer.Span.Before) }},
-		{Keys: "e", Help: "Edit the step in $EDITOR; elsewhere, the whole flow", Disabled: onStep, Do: (*screen).editSteps},
-		{Keys: "E e", Help: "Edit the whole flow in $EDITOR", Do: (*screen).editFlow},
+		{Keys: "e", Help: "Edit the step in $EDITOR; on another row, the whole flow", Do: (*screen).editSteps},
+		{Keys: "E", Help: "Edit the whole flow in $EDITOR", Do: (*screen).editFlow},
+	}}
+}
+
+func faultKeys() keys.Table[*screen] {
+	return keys.Table[*screen]{Title: "Designer: a text that does not parse", Keys: []key{
+		{Keys: "enter", Hint: "mend", Help: "Edit the lines around the error", Do: (*screen).mend},
+		{Keys: "e", Hint: "$EDITOR", Help: "Edit the text in $EDITOR", Do: (*screen).editFlow},
 	}}
 }
 
@@ -100,8 +103,11 @@ func viewKeys() keys.Table[*screen] {
 }
 
 func (s *screen) Keys() []keys.Group {
+	if s.session.Fault != nil {
+		return []keys.Group{faultKeys().Bind(s), editKeys().Bind(s), viewKeys().Bind(s), s.detail.view.Keys()}
+	}
 	view := s.tree.Keys()
-	if s.split.Right || s.session.Fault != nil {
+	if s.split.Right {
 		view = s.detail.view.Keys()
 	} else if s.drawing {
 		view = s.diagram.Keys()
@@ -111,5 +117,8 @@ func (s *screen) Keys() []keys.Group {
 
 // Keys returns the designer's own keys, for documentation.
 func Keys() []keys.Group {
-	return []keys.Group{editKeys().Bind(nil), restructureKeys().Bind(nil), viewKeys().Bind(nil), formKeys().Bind(nil), historyKeys().Bind(nil)}
+	return []keys.Group{
+		editKeys().Bind(nil), restructureKeys().Bind(nil), viewKeys().Bind(nil), formKeys().Bind(nil), historyKeys().Bind(nil),
+		faultKeys().Bind(nil),
+	}
 }

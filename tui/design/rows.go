@@ -153,6 +153,9 @@ func (r *rows) gutter(place *designer.Place) kit.Line {
 		place.List.Slot == span.List.Slot && place.List.Index == span.List.Index && span.At <= place.At && place.At <= span.At+span.More {
 		return kit.Styled(theme.Accent|theme.Bold, "┃")
 	}
+	if place.Role == designer.Step && place.Kind == "" {
+		return kit.Styled(theme.Bad, "✗")
+	}
 	if notes := r.analysis.Notes(place); notes != nil && (place.Role == designer.Step || place.Role == designer.Settings) {
 		if len(notes.Problems) > 0 {
 			return kit.Line{problemMark(notes.Problems...)}
