@@ -13,9 +13,12 @@ type scope struct {
 	writers []*Step
 	// checkpoints[i] is the context after i*checkpointEvery writers; they are made as they are first needed.
 	checkpoints []*value.Object
+	// fine[i] is the context i*fineEvery writers past the checkpoint that was used last, which makes a walk cheap.
+	fine []*value.Object
+	used int
 }
 
-const checkpointEvery = 256
+const checkpointEvery, fineEvery = 256, 8
 
 // Owner returns the node whose context the step works on: the nearest Private one, itself included, or the root.
 func (s *Step) Owner() *Step {
@@ -68,7 +71,14 @@ func (t *Trace) ContextAt(step *Step, position int) *value.Object {
 	for next := len(s.checkpoints); next <= last; next++ {
 		s.checkpoints = append(s.checkpoints, replay(s.checkpoints[next-1], s.writers[(next-1)*checkpointEvery:next*checkpointEvery]))
 	}
-	return replay(s.checkpoints[last], s.writers[last*checkpointEvery:done])
+	if s.fine == nil || s.used != last {
+		s.fine, s.used = append(s.fine[:0], s.checkpoints[last]), last
+	}
+	past := s.writers[last*checkpointEvery : done]
+	for next := len(s.fine); next <= len(past)/fineEvery; next++ {
+		s.fine = append(s.fine, replay(s.fine[next-1], past[(next-1)*fineEvery:next*fineEvery]))
+	}
+	return replay(s.fine[len(past)/fineEvery], past[len(past)/fineEvery*fineEvery:])
 }
 
 func replay(context *value.Object, writers []*Step) *value.Object {

@@ -89,7 +89,7 @@ func describe(change value.Change, roomy bool, width int) []kit.Line {
 	old, wasText := change.Old.(string)
 	current, isText := change.New.(string)
 	switch {
-	case wasText && isText && strings.Contains(old+current, "\n") && len(old)+len(current) <= diffedText:
+	case wasText && isText && len(old)+len(current) <= diffedText && strings.Contains(old+current, "\n"):
 		lines := []kit.Line{line[:2]}
 		for text := range strings.Lines(udiff.Unified("", "", old+"\n", current+"\n")) {
 			if len(lines) < shownChanges && !strings.HasPrefix(text, "--- \n") && !strings.HasPrefix(text, "+++ \n") {
