@@ -2,10 +2,8 @@ package kit
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/ruflo-go/ruflo/tui/keys"
-	"github.com/ruflo-go/ruflo/tui/theme"
 )
 
 // TextView shows lines, wrapped, and scrolls. A frame costs what is visible. Setting the text keeps the place, so
@@ -13,8 +11,6 @@ import (
 type TextView struct {
 	// Follow keeps the end in view as lines are added. Scrolling up clears it, and going to the bottom sets it.
 	Follow bool
-	// NoWrap cuts long lines.
-	NoWrap bool
 
 	search
 	count int
@@ -44,19 +40,6 @@ func (v *TextView) SetLines(lines []Line) {
 	v.SetSource(len(lines), func(index int) Line { return lines[index] })
 }
 
-// SetText shows plain text. It reads all of it, so call it when the text changes rather than for every frame.
-func (v *TextView) SetText(text string) {
-	var lines []string
-	for line := range strings.Lines(text) {
-		for len(line) > spanLimit/4 {
-			end := runeStart(line, spanLimit/4)
-			lines, line = append(lines, line[:end]), line[end:]
-		}
-		lines = append(lines, strings.TrimSuffix(line, "\n"))
-	}
-	v.SetSource(len(lines), func(index int) Line { return Styled(theme.Plain, expandTabs(lines[index])) })
-}
-
 // Top scrolls to the start.
 func (v *TextView) Top() { v.Show(0) }
 
@@ -64,11 +47,7 @@ func (v *TextView) Top() { v.Show(0) }
 func (v *TextView) Show(index int) { v.top, v.skip, v.match, v.Follow = index, 0, index, false }
 
 func (v *TextView) rows(index int) []Line {
-	line := v.line(index).Highlight(v.query)
-	if v.NoWrap {
-		return []Line{line}
-	}
-	return line.Wrap(v.width)
+	return v.line(index).Highlight(v.query).Wrap(v.width)
 }
 
 // Move scrolls by a number of rows.
