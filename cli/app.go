@@ -61,22 +61,7 @@ func (a *app) load(ref string, from *flow.Doc) (*flow.Doc, error) {
 	return a.store.Loader()(ref, from)
 }
 
-// findFlow returns the flow that a FLOW argument names. It may have errors, which the checker reports.
-func (a *app) findFlow(ref string) (doc *flow.Doc, err error) {
-	if flow.IsFile(ref) {
-		doc, err = flow.ReadFile(ref)
-	} else if doc, err = a.load(ref, nil); doc == nil && !errors.As(err, new(flow.Problems)) {
-		for _, file := range []string{ref + ".yaml", ref + ".yml", ref + ".json", "./" + ref} {
-			if info, missing := os.Stat(file); missing == nil && !info.IsDir() {
-				return nil, fmt.Errorf("%w; for the file, write %s", err, file)
-			}
-		}
-	}
-	if doc != nil {
-		return doc, nil
-	}
-	return nil, err
-}
+func (a *app) findFlow(ref string) (*flow.Doc, error) { return drive.FindFlow(ref, a.load) }
 
 // checkFlow finds a flow, links it and returns its problems.
 func (a *app) checkFlow(ref string) (*flow.Bundle, flow.Problems, error) {

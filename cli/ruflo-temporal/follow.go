@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/ruflo-go/ruflo/cli/console"
+	"github.com/ruflo-go/ruflo/cli/drive"
+	"github.com/ruflo-go/ruflo/engine"
+	"github.com/ruflo-go/ruflo/engine/journal"
+	"github.com/ruflo-go/ruflo/engine/temporal"
+	"github.com/ruflo-go/ruflo/engine/wait"
+)
+
+// follow sees a run through on the command line, while workers carry it out.
+func (a *app) follow(driver *drive.Driver, launch func(context.Context) (*temporal.Run, error)) error {
+	driver.Advice = a.advice()
+	return driver.Drive(func(interrupt context.Context, observe func(engine.Update)) (drive.Running, error) {
+		f := &followed{app: a, interrupt: interrupt, began: time.Now(), options: []engine.RunOption{engine.Traced()}}
+		if observe != nil {
+			f.options = append(f.options, engine.Observe(observe))
+		}
+		if driver.Wait {
+			f.options = append(f.options, engine.KeepWaiting())
+		}
+		var err error
+		f.run, err = launch(interrupt)
+		return f, err
+	})
+}
+
+// followed is a run that a command stays with.
+type followed struct {
+	*app
+	run       *temporal.Run
+	interrupt context.Context
+	began     time.Time
+	options   []engine.RunOption
+}
+
+func (f *followed) StopCleanup() { f.tell(f.run.StopCleanup(context.Background())) }
+
+func (f *followed) tell(err error) {
+	if err != nil && !errors.Is(err, journal.ErrFinished) {
+		console.Say("Not cancelled: %v", err)
+	}
+}
+
+func (f *followed) Outcome() (*drive.Outcome, error) {
+	ctx, sent := context.Background(), make(chan struct{})
+	unsent := context.AfterFunc(f.interrupt, func() {
+		defer close(sent)
+		f.tell(f.run.Answer(ctx, wait.Answer{Verb: wait.Cancel, As: engine.LoginName()}))
+	})
+	result, err := f.run.Wait(ctx, f.options...)
+	if !unsent() && !result.Status.Finished() { // It parked just as it was being cancelled.
+		<-sent
+		result, err = f.run.Wait(ctx, engine.Traced())
+	}
+	if result.Secrets() == nil {
+		return nil, fmt.Errorf("%w\nTo follow it again: %s", err, f.advice().Command("resume", f.run.ID()))
+	}
+	outcome := drive.OutcomeOf(result, err)
+	outcome.Run, outcome.Took = f.run.ID(), time.Since(f.began)
+	if errors.As(err, new(*engine.InFlightError)) {
+		// The run is alive, and waits for a person; a script must not take it for failed and start another.
+		outcome.Status, outcome.Fault = engine.Waiting, f.undecided(f.run, err)
+	}
+	return outcome, nil
+}
+
+func (a *app) undecided(run *temporal.Run, err error) error {
+	return fmt.Errorf("%w.\nFind out, then run it again with '%s', or supply its output with --mock PATH=JSON",
+		err, a.advice().Command("resume", run.ID(), "--again"))
+}
+
+// mindWorkers says so, after a while, if nobody is there to do what the command waits for.
+func (a *app) mindWorkers() (done func() bool) {
+	return time.AfterFunc(2*time.Second, func() {
+		if attended, err := a.client.Attended(context.Background()); err == nil && !attended {
+			console.Say("Waiting for a worker on the task queue %s. Start one with '%s'.", a.options.TaskQueue, a.advice().Command("worker"))
+		}
+	}).Stop
+}
