@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 	"time"
 
@@ -82,6 +83,9 @@ func (a *app) serve(s *serving) error {
 		scheme = "https://"
 	}
 	config.Logger.Info("listening", "url", scheme+listener.Addr().String(), "store", config.DB.Path())
+	// The collector runs whenever the heap has doubled, and each time walks the stack of every connection. Memory that
+	// is never touched costs nothing, and makes that rare while the heap is small.
+	defer runtime.KeepAlive(make([]byte, 32<<20))
 	return server.Serve(ctx, listener, config)
 }
 

@@ -2,6 +2,8 @@ package engine
 
 import (
 	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
 	"fmt"
 	"strings"
 	"time"
@@ -76,7 +78,8 @@ func (r *runner) identity() identity {
 	if parts := strings.Split(r.traceParent, "-"); len(parts) >= 4 {
 		id.traceID = parts[1]
 	} else {
-		id.traceID = fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, r.seed)))
+		sum := sha256.Sum256(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(nil, r.seed[0]), r.seed[1]))
+		id.traceID = hex.EncodeToString(sum[:16])
 	}
 	return id
 }

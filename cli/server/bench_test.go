@@ -20,6 +20,7 @@ import (
 // BenchmarkPost is for profiles, and counts the client too. The row `serve` in bench/ has the comparison.
 func BenchmarkPost(b *testing.B) {
 	const connections = 256
+	defer runtime.KeepAlive(make([]byte, 32<<20)) // as `ruflo serve` does
 	db := must(store.Open(filepath.Join(b.TempDir(), "ruflo.db")))
 	defer db.Close()
 	doc := must(flow.Parse([]byte(`{name: three, steps: [{set: {a: 1}}, {set: {b: "${{ a + 1 }}"}}, {set: {c: "${{ b + 1 }}"}}]}`)))

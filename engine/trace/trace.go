@@ -37,6 +37,7 @@ type Trace struct {
 	// Now is the time of the latest event.
 	Now time.Duration
 
+	first    []Step // sized by the outline, since most runs are smaller than a block
 	blocks   [][]Step
 	count    int32
 	moments  []int32 // a step's ID where it starts, and ^ID where it ends
@@ -126,7 +127,10 @@ func (t *Trace) open(event Event) error {
 		event.ID > 0 && (parent == nil || event.Def == 0) || event.ID == 0 && (event.Role != Plain || event.Type != Started) {
 		return ErrEvent
 	}
-	if t.count%blockSize == 0 {
+	if t.count == 0 {
+		t.first = make([]Step, min(len(t.Outline.Defs), blockSize))
+		t.moments = make([]int32, 0, 2*len(t.first))
+	} else if later := int(t.count) - len(t.first); later >= 0 && later%blockSize == 0 {
 		t.blocks = append(t.blocks, make([]Step, blockSize))
 	}
 	t.count++
@@ -172,6 +176,10 @@ func (t *Trace) Step(id int32) *Step {
 	if id < 0 || id >= t.count {
 		return nil
 	}
+	if int(id) < len(t.first) {
+		return &t.first[id]
+	}
+	id -= int32(len(t.first))
 	return &t.blocks[id/blockSize][id%blockSize]
 }
 

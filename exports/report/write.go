@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 
@@ -16,7 +17,10 @@ import (
 
 // Write streams the report of a run, with one step on each line.
 func Write(w io.Writer, t *trace.Trace) error {
-	out := &writer{Writer: bufio.NewWriterSize(w, 32<<10), trace: t, options: options()}
+	out, _ := writers.Get().(*writer)
+	defer out.recycle()
+	out.Reset(w)
+	out.trace = t
 	out.open(&summary{
 		Format: Format, Run: t.Run, Flow: t.Flow, Version: t.Version, Status: &t.Status, StartedAt: t.StartedAt.UTC(),
 		Duration: durationOf(t), ForkOf: t.ForkOf, ForkAt: t.ForkAt,
@@ -57,6 +61,20 @@ type writer struct {
 	entry   entry
 	scratch bytes.Buffer
 	err     error
+}
+
+// bufferSize is how much is gathered for one write.
+const bufferSize = 32 << 10
+
+// writers spares a server most of what a small report would allocate.
+var writers = sync.Pool{New: func() any { return &writer{Writer: bufio.NewWriterSize(nil, bufferSize), options: options()} }}
+
+func (w *writer) recycle() {
+	if w.scratch.Cap() <= bufferSize {
+		w.Reset(nil)
+		w.trace, w.entry, w.err = nil, entry{}, nil
+		writers.Put(w)
+	}
 }
 
 // open writes an object without its closing brace.
