@@ -46,8 +46,9 @@ type Trace struct {
 	reasons  map[string]*Detail
 }
 
-// blockSize is how many steps are allocated at once; blocks never move, so a *Step stays valid.
-const blockSize = 64
+// blockSize is how many steps are allocated at once; blocks never move, so a *Step stays valid. So many
+// fill the allocator's class of 8 KiB.
+const blockSize = 73
 
 // New returns the trace of a run before its first event.
 func New(header Header, outline *flow.Outline) *Trace {

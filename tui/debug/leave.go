@@ -76,6 +76,9 @@ func (s *screen) depart(how debugger.Departure, doing string, done func()) {
 
 // Close ends the session, which suspends a run that nobody has decided about.
 func (s *screen) Close() {
+	if s.restoreMemory != nil {
+		s.restoreMemory()
+	}
 	if s.closed.Store(true); s.session != nil {
 		_ = s.session.Close() // There is no screen left to tell, and the store shows how the run stands.
 	}

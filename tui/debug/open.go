@@ -22,7 +22,12 @@ func Open(app *kit.App, request kit.DebugRequest) (kit.Screen, error) {
 	case request.Trace != nil:
 		s.session, err = debugger.Examine(s.config(), request.Trace)
 	case request.Doc == nil:
-		s.session, err = debugger.Open(s.config(), request.Run)
+		restore := thrifty()
+		if s.session, err = debugger.Open(s.config(), request.Run); err == nil && ask(s, func(v *debugger.View) int { return v.Trace.Len() }) >= longRun {
+			s.restoreMemory = restore
+		} else {
+			restore()
+		}
 	default:
 		if _, lacking := request.Doc.Admit(cmp.Or(request.Input, value.Empty), false); lacking == nil {
 			s.session, err = s.launch(request.Input)

@@ -50,6 +50,8 @@ type screen struct {
 	// ticking is set while a redraw for the clock is due.
 	ticking bool
 	closed  atomic.Bool
+	// restoreMemory is set while a long run is open.
+	restoreMemory func()
 }
 
 // pane is the content of one tab at the right. Draw and note are called while the session is being read.
