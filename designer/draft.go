@@ -108,9 +108,9 @@ func (k *Keeper) Flush() error {
 	defer k.writing.Unlock()
 	adopted, wanted := k.adopted.Load(), k.wanted.Load()
 	var err error
-	switch {
-	case wanted == k.written:
-	case wanted == nil:
+	switch wanted {
+	case k.written:
+	case nil:
 		err = k.origin.Discard(Draft{name: k.name})
 	default:
 		draft, encoder := Draft{Text: wanted.snapshot.print(), Base: wanted.base}, &value.Encoder{}

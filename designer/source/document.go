@@ -88,7 +88,7 @@ func (f *Format) load(text string) (*yaml.Node, error) {
 	if err := yaml.Unmarshal([]byte(text), &document); err != nil || len(document.Content) == 0 {
 		return nil, err
 	}
-	if root := document.Content[0]; !isEmpty(root) {
+	if root := document.Content[0]; !isEmpty(root) || hasProps(root) || root.Tag == "!" {
 		return root, nil
 	}
 	return nil, nil

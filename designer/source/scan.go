@@ -134,9 +134,10 @@ func (s *scanner) trivia() string {
 func (s *scanner) begin(y *yaml.Node, indent string, inFlow bool) *Node {
 	n := newNode(String, y.Value)
 	n.form = &form{indent: indent, json: s.format.json, inFlow: inFlow}
-	if y.Kind == yaml.MappingNode {
+	switch y.Kind {
+	case yaml.MappingNode:
 		n.kind = Map
-	} else if y.Kind == yaml.SequenceNode {
+	case yaml.SequenceNode:
 		n.kind = List
 	}
 	if y.Anchor != "" {
@@ -199,12 +200,13 @@ func (s *scanner) key(y *yaml.Node, indent string, inFlow bool) string {
 		s.trivia()
 	}
 	s.lost = s.lost || y.Kind != yaml.ScalarNode && y.Kind != yaml.AliasNode
-	key := s.inline(y, indent, inFlow).text
+	key := s.inline(y, indent, inFlow)
+	key.form = nil // An alias may make a value of it, where its spelling might mean something else.
 	end := s.at
 	if s.trivia(); !s.accept(':') {
 		s.at = end
 	}
-	return key
+	return key.text
 }
 
 // block scans the entries of a block collection, and returns their indentation.

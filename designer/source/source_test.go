@@ -198,6 +198,8 @@ func changedLines(before, after []byte) string {
 // FuzzEdit looks for a text that reads, but does not take a new key and a new item.
 func FuzzEdit(f *testing.F) {
 	f.Add("a:\n- b: |\n   c\n  # d\n- &x [e: f, {g}]\nh: *x\n")
+	f.Add("!")
+	f.Add("0:\n  &x 0:: *x ")
 	f.Add("{\"a\": [1, {}],\r\n\"b\": \"c\"}")
 	f.Fuzz(func(t *testing.T, text string) {
 		if strings.Count(text, "*") > 8 {

@@ -180,7 +180,7 @@ func (s *screen) advice(place *designer.Place) []kit.Line {
 	case place.Role == designer.Settings:
 		return []kit.Line{kit.Hint("enter", "edits the name, result and timeout"), kit.Hint("a", "declares an input")}
 	case place.Role == designer.Input:
-		return []kit.Line{kit.Hint("enter", "edits it"), kit.Hint("R", "renames it everywhere")}
+		return []kit.Line{kit.Hint("enter", "edits it"), kit.Hint("c", "renames it everywhere")}
 	case place.Role == designer.InputGap:
 		return []kit.Line{dim("Inputs are the values that a run starts with. Once they are declared, a misspelt key is found before anything runs."), nil, kit.Hint("a", "declares one")}
 	case place.Role == designer.Step && place.Kind == "":

@@ -35,7 +35,7 @@ func TestRestructuringWithKeys(t *testing.T) {
 	term.Type("jVjwif\rbig\ttotal > 1\r")
 	term.Wait("◇ big", "then")
 	term.Type("jjjJkkkkk>")
-	term.Type("Rtotal\rsum\r")
+	term.Type("ctotal\rsum\r")
 	term.Wait("Renamed total to sum in 3 places")
 	d.expectSaved(term, `# The top.
 steps:
@@ -130,7 +130,7 @@ func TestSecretsAreMaskedUntilRevealed(t *testing.T) {
 	if strings.Contains(term.Output()+term.Clipboard(), "hunter2") {
 		t.Error("the secret was shown")
 	}
-	term.Press("esc", "y", "*")
+	term.Press("esc", "y", "R")
 	term.Wait("secrets shown", "login hunter2-hunter2")
 	d.expectSaved(term, strings.Replace(text, "app", "apps", 1))
 }

@@ -131,14 +131,16 @@ func nameFor(kind flow.Kind, step *source.Node) string {
 }
 
 func (f *form) recheck() {
-	edit, sample, fields := f.edit(), f.sample, f.place.Fields()
+	edit, sample, fields, a := f.edit(), f.sample, f.place.Fields(), f.analysis
 	snapshot, _ := f.session.With(edit.Root)
 	f.keepDraft(snapshot)
 	f.checks.run(func() func() {
 		draftErr := f.keeper.Flush()
-		a, err := designer.Analyze(snapshot, f.checker)
-		if err != nil {
-			return func() {}
+		if a.Root != snapshot.Root {
+			var err error
+			if a, err = designer.Analyze(snapshot, f.checker); err != nil {
+				return func() {}
+			}
 		}
 		notes := a.Notes(designer.Find(snapshot.Root, edit.Rows))
 		if notes == nil {

@@ -81,7 +81,7 @@ func restructureKeys() keys.Table[*screen] {
 		{Keys: "w", Hint: "wrap", Help: "Wrap in if, try, parallel, a loop or a group", Disabled: onStep, Do: (*screen).wrap},
 		{Keys: "W", Help: "Unwrap: replace the block by its steps", Disabled: onStep, Do: (*screen).unwrap},
 		{Keys: "X", Help: "Extract to a subflow", Disabled: onStep, Do: (*screen).extract},
-		{Keys: "R", Help: "Rename a context key everywhere", Disabled: parses, Do: (*screen).rename},
+		{Keys: "c f2", Help: "Rename a context key everywhere", Disabled: parses, Do: (*screen).rename},
 	}}
 }
 
@@ -98,7 +98,7 @@ func viewKeys() keys.Table[*screen] {
 		{Keys: "i", Help: "Give a sample input, for previews and trials", Disabled: parses, Do: (*screen).askSample},
 		{Keys: "H", Hint: "history", Help: "Browse the versions and the unsaved changes; restore one", Do: (*screen).history},
 		{Keys: "x", Hint: "export", Help: "Export the flow", Disabled: parses, Do: (*screen).export},
-		{Keys: "*", Help: "Reveal the secrets written in the flow, or mask them again", Disabled: parses, Do: func(s *screen) { s.revealed = !s.revealed }},
+		{Keys: "R", Help: "Reveal the secrets written in the flow, or mask them again", Disabled: parses, Do: func(s *screen) { s.revealed = !s.revealed }},
 	}}
 }
 
