@@ -279,6 +279,7 @@ func (r *runner) interrupted() bool {
 
 func (r *runner) cancel() {
 	r.clock.pause(false)
+	r.suspending = false // Its undos must start.
 	r.give(&machine.Input{Type: machine.Answered, Answer: &wait.Answer{Verb: wait.Cancel}})
 	r.hasten()
 }

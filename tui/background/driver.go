@@ -9,7 +9,6 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/ruflo-go/ruflo/engine"
 	"github.com/ruflo-go/ruflo/engine/journal"
@@ -93,10 +92,6 @@ func (d *Driver) drive(launch func(watch engine.RunOption) (*engine.Run, error))
 		d.mutex.Lock()
 		delete(d.runs, run)
 		d.mutex.Unlock()
-		// A run that was being suspended when it was cancelled stops short of its undos.
-		if steps.cancelled.Load() && !result.Status.Finished() && d.Answer(run.ID(), wait.Answer{Verb: wait.Cancel}) == nil {
-			return
-		}
 		d.ended(result, err)
 	})
 	return run.ID(), nil
@@ -129,8 +124,7 @@ func (d *Driver) InFlight() []string {
 
 // Cancel cancels every run that is being driven. A second call stops their undos too.
 func (d *Driver) Cancel() {
-	for run, steps := range d.driven() {
-		steps.cancelled.Store(true)
+	for run := range d.driven() {
 		run.Cancel()
 	}
 }
@@ -156,12 +150,10 @@ func (d *Driver) Suspend() <-chan struct{} {
 	return done
 }
 
-// flights follows which steps of a run, of those with an effect, have begun and not ended, and whether the
-// driver has cancelled it.
+// flights follows which steps of a run, of those with an effect, have begun and not ended.
 type flights struct {
-	mutex     sync.Mutex
-	open      map[int32]flight
-	cancelled atomic.Bool
+	mutex sync.Mutex
+	open  map[int32]flight
 }
 
 type flight struct {
