@@ -75,6 +75,19 @@ func TestPastTemporalsOwnLimits(t *testing.T) {
 			t.Error("that is within one history")
 		}
 	})
+	t.Run("a full history and a large state", func(t *testing.T) {
+		r := long(t)
+		r.engine.Register("make", makeText)
+		r.work()
+		result := r.wait(r.start(`
+steps:
+  - {log: x, undo: {name: undo, task: note}}
+  - {task: make, with: {bytes: 1200000}, into: a}
+  - {task: make, with: {bytes: 1100000}, into: b}
+  - {foreach: 1..100, do: {task: make, with: {bytes: 1000000}}}`, nil), engine.Failed)
+		wantError(t, result.Error, "cannot continue as new")
+		r.wantTrail("undo")
+	})
 	t.Run("2,000 pending activities", func(t *testing.T) { loop(long(t), 2500, 2500) })
 }
 
@@ -124,12 +137,14 @@ func TestALoopThatOnlyComputesTakesTurnsAndCanBeCancelled(t *testing.T) {
 	r.wait(run, engine.Cancelled)
 }
 
+var makeText = engine.Typed(func(_ context.Context, in struct{ Bytes int }) (string, error) {
+	return strings.Repeat("x", in.Bytes), nil
+})
+
 func bigRig(t *testing.T) *rig {
 	t.Parallel()
 	r := newRig(t)
-	r.engine.Register("make", engine.Typed(func(_ context.Context, in struct{ Bytes int }) (string, error) {
-		return strings.Repeat("x", in.Bytes), nil
-	}))
+	r.engine.Register("make", makeText)
 	return r
 }
 
