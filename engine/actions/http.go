@@ -15,6 +15,10 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/ruflo-go/ruflo/engine/trace"
 	"github.com/ruflo-go/ruflo/engine/value"
 )
@@ -22,7 +26,10 @@ import (
 // MaxRedirects is the most redirects that a request follows.
 const MaxRedirects = 10
 
-var errRedirects = fmt.Errorf("stopped after %d redirects", MaxRedirects)
+// redirectError is a redirect that is not followed.
+type redirectError string
+
+func (e redirectError) Error() string { return string(e) }
 
 var client = sync.OnceValue(func() *http.Client {
 	return &http.Client{CheckRedirect: redirect, Transport: &http.Transport{
@@ -53,15 +60,18 @@ func HTTP(ctx context.Context, request Request) (value.Value, error) {
 	return nil, failure
 }
 
-// redirect keeps a request's headers from any server but the one that they were written for.
+// redirect keeps a request's headers and body from any server but the one that they were written for.
 func redirect(next *http.Request, via []*http.Request) error {
 	if len(via) > MaxRedirects {
-		return errRedirects
+		return redirectError(fmt.Sprintf("stopped after %d redirects", MaxRedirects))
 	}
 	next.Header.Del("Referer")
 	trusted := sameServer(via[0].URL, next.URL)
 	for _, earlier := range via {
 		trusted = trusted && sameServer(via[0].URL, earlier.URL)
+	}
+	if !trusted && next.ContentLength != 0 {
+		return redirectError("the redirect would send the body to another server; if " + next.URL.Host + " may have it, put that in `url`")
 	}
 	for name := range next.Header {
 		if !trusted && name != "Accept" && name != "Content-Type" && name != "User-Agent" {
@@ -92,7 +102,8 @@ func exchange(request *http.Request) (value.Value, *trace.Error) {
 		if errors.Is(err, io.EOF) {
 			err = errors.New("the server closed the connection without answering")
 		}
-		return nil, &trace.Error{Kind: trace.KindHTTP, Message: err.Error(), Permanent: errors.Is(err, errRedirects)}
+		_, permanent := errors.AsType[redirectError](err)
+		return nil, &trace.Error{Kind: trace.KindHTTP, Message: err.Error(), Permanent: permanent}
 	}
 	defer response.Body.Close()
 	if response.StatusCode >= http.StatusBadRequest {
@@ -126,7 +137,7 @@ func readBody(response *http.Response) (value.Value, *trace.Error) {
 	case err != nil:
 		return nil, &trace.Error{Kind: trace.KindHTTP, Message: "the response broke off: " + err.Error()}
 	}
-	mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
+	mediaType, body := decode(response, body)
 	if isJSON := strings.HasSuffix(mediaType, "/json") || strings.HasSuffix(mediaType, "+json"); !isJSON || len(bytes.TrimSpace(body)) == 0 {
 		return string(body), nil
 	}
@@ -139,6 +150,15 @@ func readBody(response *http.Response) (value.Value, *trace.Error) {
 	return parsed, nil
 }
 
+// decode returns a response's media type, and its body converted from the charset that it declares.
+func decode(response *http.Response, body []byte) (mediaType string, text []byte) {
+	mediaType, parameters, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
+	if charset, err := htmlindex.Get(parameters["charset"]); err == nil && charset != unicode.UTF8 {
+		body, _, _ = transform.Bytes(unicode.BOMOverride(charset.NewDecoder()), body) // Decoders replace what is invalid.
+	}
+	return mediaType, body
+}
+
 // refused is the failure for a status of 400 or more. It repeats the body only if it can repeat all of it.
 func refused(response *http.Response) *trace.Error {
 	status := response.StatusCode
@@ -147,7 +167,9 @@ func refused(response *http.Response) *trace.Error {
 	impatience := time.AfterFunc(time.Second, func() { response.Body.Close() })
 	defer impatience.Stop()
 	body, err := io.ReadAll(io.LimitReader(response.Body, tailBytes+1))
-	if text := strings.TrimSpace(string(body)); err == nil && text != "" && len(body) <= tailBytes {
+	whole := err == nil && len(body) <= tailBytes
+	_, body = decode(response, body)
+	if text := strings.TrimSpace(string(body)); whole && text != "" {
 		if parsed, err := parseJSON(body); err == nil {
 			var masker value.Masker
 			masker.Learn(parsed)

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	neturl "net/url"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -210,5 +211,40 @@ func TestTheBodyLimitCountsUnpackedBytes(t *testing.T) {
 	for _, path := range []string{"/declared", "/packed"} {
 		_, err := fetch(t, args{"url": base + path})
 		failure(t, err, trace.KindLimit, "128 MiB")
+	}
+}
+
+func TestARedirectTakesTheBodyToNoOtherServer(t *testing.T) {
+	other := serve(t, func(http.ResponseWriter, *http.Request) { t.Error("the other server was called") })
+	home := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/echo" {
+			echo(w, r)
+		} else {
+			reply(w, r)
+		}
+	})
+	moved := func(to string) (value.Value, error) {
+		return fetch(t, args{"url": home, "query": args{"status": 307, "Location": to}, "json": 42})
+	}
+	if output, err := moved("/echo"); err != nil || !strings.HasSuffix(value.Text(field(output, "body")), " 42") {
+		t.Errorf("on the same server: %v, %v", output, err)
+	}
+	if _, err := moved(other); !failure(t, err, trace.KindHTTP, "another server").Permanent {
+		t.Error("it would be retried")
+	}
+}
+
+func TestABodyIsReadInItsDeclaredCharset(t *testing.T) {
+	base := serve(t, reply)
+	for _, c := range []struct{ contentType, body, want string }{
+		{"text/plain; charset=ISO-8859-1", "caf\xe9", "café"},
+		{"application/json; charset=gbk", "\"\xb6\xa9\xb5\xa5\"", "订单"},
+		{"text/plain; charset=utf-16", "\xfe\xff\x00h\x00i", "hi"},
+		{"image/png; charset=binary", "\x89PNG", "\x89PNG"},
+	} {
+		url := base + "?" + neturl.Values{"Content-Type": {c.contentType}, "body": {c.body}}.Encode()
+		if output, err := fetch(t, args{"url": url}); field(output, "body") != c.want {
+			t.Errorf("%s: got %q, %v", c.contentType, field(output, "body"), err)
+		}
 	}
 }
