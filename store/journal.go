@@ -113,8 +113,16 @@ func (sp space) admit(run *journal.Run) error {
 			return &journal.RepeatedError{Run: id}
 		}
 	}
-	if run.Lock != "" {
-		if id := sp.holder(active, sp.key().tag(byLock).text(run.Lock)); id != 0 {
+	return sp.checkLock(run)
+}
+
+// checkLock fails if another run with the same lock is running or waiting. One that was interrupted holds no lock.
+func (sp space) checkLock(run *journal.Run) error {
+	if run.Lock == "" {
+		return nil
+	}
+	for k := range sp.scan(active, sp.key().tag(byLock).text(run.Lock), nil) {
+		if id := k.last(); id != run.ID && sp.observed(sp.indexed(id)).Status != trace.Interrupted {
 			return &journal.LockedError{Lock: run.Lock, Run: id}
 		}
 	}
@@ -152,6 +160,9 @@ func (s *Store) Claim(id int64) (run journal.Run, err error) {
 			return fmt.Errorf("run %d: %w", id, journal.ErrFinished)
 		case sp.owned(r):
 			return fmt.Errorf("run %d: %w", id, journal.ErrOwned)
+		}
+		if err := sp.checkLock(&r.run); err != nil {
+			return err
 		}
 		r.owner, run = sp.enlist(), r.run
 		sp.saveRow(r)

@@ -60,7 +60,7 @@ func (f Flow) Result(v any) Flow { return f.with(v, "result") }
 // Timeout limits the whole run.
 func (f Flow) Timeout(timeout time.Duration) Flow { return f.with(timeout, "timeout") }
 
-// Lock sets a key that only one unfinished run may hold.
+// Lock sets a key that only one running or waiting run may hold.
 func (f Flow) Lock(key any) Flow { return f.with(key, "lock") }
 
 // Public names keys that only look secret.

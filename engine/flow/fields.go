@@ -63,7 +63,7 @@ var flowFields = []Field{
 	{Key: "description", Type: TypeText, Help: "What the flow is for."},
 	{Key: "inputs", Type: TypeInputs, Fields: inputFields, Short: "type", Help: "The input keys. Once they are declared, any other key is refused."},
 	{Key: "timeout", Type: TypeDuration, Help: "The time allowed for the whole run."},
-	{Key: "lock", Type: TypeTemplate, Help: "A key that only one unfinished run may hold at a time."},
+	{Key: "lock", Type: TypeTemplate, Help: "A key that only one running or waiting run may hold."},
 	{Key: "public", Type: TypeNames, Help: "Key names that look secret but are not, such as a paging token."},
 	{Key: "schedule", Type: TypeObject, Short: "cron", Help: "When a server starts the stored flow.", Fields: []Field{
 		{Key: "cron", Type: TypeText, Required: true, Help: "Five cron fields, or a word such as @daily."},

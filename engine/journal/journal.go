@@ -21,13 +21,14 @@ type Journal interface {
 	// Commit writes a batch, whole or not at all, and returns once it is on disk.
 	//
 	// A batch whose Run.ID is 0 creates a run, which the caller then owns. That fails with a [*RepeatedError] if
-	// the request id has been used, and else with a [*LockedError] if an unfinished run holds the lock.
+	// the request id has been used, and else with a [*LockedError] if a running or waiting run has the lock.
 	//
 	// A finished Run.Status ends the ownership, frees the lock and drops the mail. Batch.Release ends the ownership
 	// too, unless mail is unread: then the batch is still written, but the caller stays the owner and gets the mail.
 	Commit(batch *Batch) (Receipt, error)
 	// Claim makes the caller the owner of an unfinished run. It fails with [ErrOwned] if the run has a living owner,
-	// even in this process, and with [ErrFinished] if it has ended. The run's status stays as it was stored.
+	// even in this process, with [ErrFinished] if it has ended, and with a [*LockedError] if another run took its lock
+	// while it was interrupted. The run's status stays as it was stored.
 	Claim(id int64) (Run, error)
 	// Disown gives a run up without a batch. It works even when nothing can be written.
 	Disown(id int64)
