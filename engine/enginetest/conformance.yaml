@@ -197,6 +197,18 @@
   steps: {shared: success, apart/limit: skipped}
   trail: [undo 200, undo 20, undo 2]
 
+- name: loop variables reach a subflow unless it has with
+  subflows:
+    ship:
+      inputs: {region: {default: home}}
+      steps: [{task: note, with: {text: "${{ region }} ${{ index ?? 'alone' }}"}}]
+  flow:
+    steps:
+      - {foreach: "['east', 'west']", as: region, do: [{subflow: ship}, {subflow: ship, with: {}}]}
+  status: success
+  context: {region: null}
+  trail: [east 0, home alone, west 1, home alone]
+
 - name: halt ends well after finally
   flow:
     steps:

@@ -128,15 +128,15 @@ func (write Write) removesKey() bool {
 
 // flow walks a whole document and returns the state in which it ends well.
 func (w *walker) flow(doc *Doc, at state) state {
-	outerDoc, outerVariables, outerExits := w.doc, w.variables, w.exits
-	w.doc, w.variables, w.exits = doc, nil, exits{}
+	outerDoc, outerExits := w.doc, w.exits
+	w.doc, w.exits = doc, exits{}
 	at = w.read(nil, at, func(site *Site) bool { return site.Field == "timeout" || site.Field == "lock" && doc == w.Root })
 	end := w.steps(doc.Steps, at)
 	end = w.readField(nil, "result", w.join(end, w.exits.halted))
 	if len(doc.OnFailure) > 0 {
 		w.steps(doc.OnFailure, w.partly(at, doc.Steps))
 	}
-	w.doc, w.variables, w.exits = outerDoc, outerVariables, outerExits
+	w.doc, w.exits = outerDoc, outerExits
 	return end
 }
 
@@ -256,6 +256,10 @@ func (w *walker) assign(s *Step, at state) state {
 
 func (w *walker) write(write Write, at state) state {
 	first, rest := write.Path.Cut()
+	if binder := w.variables.find(first.Key); binder != nil && binder.doc != w.doc {
+		w.report.add(write.place().problem(write.Node.Position,
+			"%q is a variable of the caller's step %q, and cannot be written; rename one of them, or call this flow with `with`", first.Key, binder.Name))
+	}
 	key := w.key(first.Key)
 	old, known := at.keys.get(key), fact{level: certain, origin: &origin{write: write}}
 	if rest != "" {

@@ -65,7 +65,8 @@ func (w *walker) call(s *Step, at state) state {
 		}
 		return w.flow(callee, at)
 	}
-	outerScope, logged := w.scope, len(w.log)
+	outerScope, outerVariables, logged := w.scope, w.variables, len(w.log)
+	w.variables = nil
 	with := s.Node.Get("with")
 	inner := w.begin(callee)
 	inner.live, w.scope.known = at.live, with.Kind == Mapping
@@ -73,7 +74,7 @@ func (w *walker) call(s *Step, at state) state {
 		inner.keys = inner.keys.with(w.key(pair.Key.Text), fact{level: certain, origin: &origin{input: true}})
 	}
 	at.live = w.flow(callee, inner).live
-	w.scope, w.log = outerScope, w.log[:logged]
+	w.scope, w.variables, w.log = outerScope, outerVariables, w.log[:logged]
 	return at
 }
 
@@ -89,6 +90,9 @@ func (w *walker) begin(doc *Doc) state {
 
 // sharedInput checks, or defaults, one input of a subflow in its caller's context.
 func (w *walker) sharedInput(s *Step, input Input, at state) state {
+	if w.variables.find(input.Name) != nil {
+		return at
+	}
 	key := w.key(input.Name)
 	known := at.keys.get(key)
 	if !input.HasDefault {

@@ -112,7 +112,7 @@ func (w *walker) whyMissing(name string, at state) string {
 		h.index(w.Docs)
 	}
 	if binder := h.binders[name]; binder != nil && binder.doc != w.doc {
-		return fmt.Sprintf("; a subflow does not see the variables of %q, so pass it in `with`", binder.Name)
+		return fmt.Sprintf("; a subflow that has `with` does not see the variables of %q, so pass it there", binder.Name)
 	} else if binder != nil {
 		return fmt.Sprintf("; it is a variable only inside %q", binder.Name)
 	}

@@ -12,7 +12,11 @@ import (
 func (m *Machine) callFlow(f *frame) error {
 	shared := f.node.step.Args == nil
 	input := f.thread.context.Freeze()
-	if !shared {
+	if shared && f.node.doc.Declared {
+		for name, v := range f.peek().Variables().All() {
+			input = input.With(name, v)
+		}
+	} else if !shared {
 		var ok bool
 		if input, ok = f.args.(*value.Object); !ok {
 			return fmt.Errorf("with must give an object, not a value of type %s", value.TypeName(f.args))

@@ -22,6 +22,9 @@ type place struct {
 	item value.Value
 }
 
+// inScope reports whether variables can come from p or beyond it. They do not reach into a subflow that has `with`.
+func (p *place) inScope() bool { return p != nil && (p.role != trace.Body || p.node.step.Args == nil) }
+
 func (p *place) indexes() []int {
 	var indexes []int
 	for ; p != nil; p = p.outer {
@@ -42,7 +45,7 @@ type View struct {
 
 // Lookup returns a variable.
 func (v View) Lookup(name string) (value.Value, bool) {
-	for p := v.place; p != nil && p.role != trace.Body; p = p.outer {
+	for p := v.place; p.inScope(); p = p.outer {
 		switch step := p.node.step; {
 		case p.role == trace.Notice && name == "notice", step.As != "" && name == step.As:
 			return p.item, true
@@ -72,10 +75,10 @@ func (v View) Get(path value.Path) (value.Value, error) {
 // Variables returns the loop variables and `notice`.
 func (v View) Variables() *value.Object {
 	variables := value.Empty
-	for p := v.place; p != nil && p.role != trace.Body; p = p.outer {
-		names := []string{"notice"}
-		if p.role == trace.Iteration {
-			names = []string{p.node.step.As, p.node.step.IndexAs}
+	for p := v.place; p.inScope(); p = p.outer {
+		names := []string{p.node.step.As, p.node.step.IndexAs}
+		if p.role == trace.Notice {
+			names = []string{"notice"}
 		}
 		for _, name := range names {
 			if bound, _ := v.Lookup(name); name != "" {

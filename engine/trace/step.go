@@ -209,7 +209,7 @@ func (s *Step) Variables() *value.Object {
 	}
 	for inner := s; inner.Parent != nil; inner = inner.Parent {
 		switch {
-		case inner.Role == Plain && inner.Def.Arm.Calls():
+		case inner.Role == Plain && inner.Def.Arm.Calls() && inner.Def.Arm.Owner.Isolated:
 			return variables
 		case inner.Role == Notice:
 			bind("notice", inner.Detail().Args)
