@@ -35,6 +35,9 @@ func (e *Engine) Answer(id int64, answer wait.Answer) error {
 		answer.User = LoginName()
 	}
 	sealer, err := e.prepareSignal(id, &answer)
+	if answer.Verb != wait.Send && answer.Comment != "" {
+		sealer = e.commentSealer(id)
+	}
 	if err == nil {
 		err = e.journal.Post(id, answer.RequestID, func(run journal.Run, unread []journal.Mail) ([]byte, error) {
 			if run.Status.Finished() {
@@ -45,7 +48,7 @@ func (e *Engine) Answer(id int64, answer wait.Answer) error {
 			}
 			answer.Sent = e.Now()
 			answer.At = run.Clock(answer.Sent)
-			if err := admissible(run.Waits, unread, answer); err != nil {
+			if err := address(&answer, run.Waits, unread); err != nil {
 				return nil, &AnswerError{err}
 			}
 			return journal.EncodeAnswer(answer, sealer)
@@ -74,8 +77,21 @@ func (e *Engine) prepareSignal(id int64, answer *wait.Answer) (journal.Sealer, e
 	if secrets.Learn(answer.Payload); !run.Sensitive && !secrets.Active() && len(program.secrecy().sources) == 0 {
 		return nil, nil
 	}
-	// Mail sealed with another key than the run's could never be read.
-	return e.journal, e.journal.Records(id, run.Records-1, func(record []byte) error {
+	return e.journal, e.checkKey(run)
+}
+
+// commentSealer returns the sealer for a comment, which may quote a secret of the run, or nil. Someone without the
+// run's key cannot have been shown its secrets, and may still decide.
+func (e *Engine) commentSealer(id int64) journal.Sealer {
+	if run, err := e.journal.Run(id); err == nil && run.Sensitive && e.checkKey(run) == nil {
+		return e.journal
+	}
+	return nil
+}
+
+// checkKey fails unless this process has a run's key. Mail sealed with another could never be read.
+func (e *Engine) checkKey(run journal.Run) error {
+	return e.journal.Records(run.ID, run.Records-1, func(record []byte) error {
 		_, err := journal.ReadSecrets(record, e.journal)
 		return err
 	})
@@ -99,8 +115,9 @@ func (p *Program) checkSignal(answer *wait.Answer) (err error) {
 	return fmt.Errorf("no step of %s waits for the signal %q%s", p.Name(), answer.Signal, spell.Hint(answer.Signal, names))
 }
 
-// admissible checks an answer against a run's waits as they will be once its unread mail has been taken in.
-func admissible(recorded []*wait.Wait, unread []journal.Mail, answer wait.Answer) error {
+// address checks an answer against a run's waits as they will be once its unread mail has been taken in. It ties a
+// decision to the approval that it fits now, since others may be open by the time that the run reads it.
+func address(answer *wait.Answer, recorded []*wait.Wait, unread []journal.Mail) error {
 	switch answer.Verb {
 	case wait.Send, wait.Cancel:
 		return nil
@@ -124,7 +141,10 @@ func admissible(recorded []*wait.Wait, unread []journal.Mail, answer wait.Answer
 			}
 		}
 	}
-	_, err := wait.Route(waits, answer)
+	w, err := wait.Route(waits, *answer)
+	if err == nil {
+		answer.Step = w.Path
+	}
 	return err
 }
 

@@ -67,6 +67,7 @@ func (r *runner) callInline(call *machine.Call) {
 		f.done.Result = machine.Result{NotStarted: true}
 	} else {
 		f.invoke(r.ctx, r.handlers[call.Def().ID], r.workspace.call(), &f.done.Result)
+		r.learnFailure(f.def, f.done.Result.Error)
 		for message, ok := r.inbox.take(); ok; message, ok = r.inbox.take() {
 			r.handleMessage(message)
 		}
@@ -154,6 +155,7 @@ func (f *flight) fly(ctx context.Context, handler TaskFunc, call *Call, home *in
 func (r *runner) land(f *flight) {
 	if !f.over {
 		r.touchDown(f)
+		r.learnFailure(f.def, f.done.Result.Error)
 		r.give(&f.done)
 		// The writes of a recorded run are read again at the next commit.
 		if f.grace == nil && r.recorder == nil {

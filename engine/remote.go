@@ -118,6 +118,7 @@ func (x *Remote) Land(id int32, report Report) {
 		if report.Log != "" && !x.r.secrecy().quiet[f.source.Def()] {
 			x.r.logged(id, report.Log)
 		}
+		x.r.learnFailure(f.source.Def(), report.Result.Error)
 		x.r.ground(f, report.Result)
 	})
 }
@@ -216,7 +217,7 @@ func (x *Remote) CheckAnswer(answer wait.Answer, now time.Time) (err error) {
 	case answer.Verb == wait.Send:
 		err = x.r.checkSignal(&answer)
 	default:
-		err = admissible(x.r.machine.Waits(), nil, answer)
+		err = address(&answer, x.r.machine.Waits(), nil)
 	}
 	if err != nil {
 		return &AnswerError{err}

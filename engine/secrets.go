@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ruflo-go/ruflo/engine/actions"
 	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/machine"
 	"github.com/ruflo-go/ruflo/engine/trace"
@@ -17,6 +18,8 @@ type secrecy struct {
 	// inputs are the places of secret inputs, and sources those that an expression copies under a secret key.
 	// What is written there is secret from that moment, before it can reach a log or the journal.
 	inputs, sources []value.Path
+	// env names the variables that an expression reads as a secret, or copies under a secret key.
+	env []string
 	// quiet has the steps whose log would show such a value before it is known.
 	quiet map[*flow.Def]bool
 	// expected means that a run may get secrets that no key gives away.
@@ -36,6 +39,11 @@ func (p *Program) findSecrecy() *secrecy {
 	for _, step := range p.plan.Steps[1:] {
 		s.findSources(step)
 	}
+	for _, draw := range slices.Concat(p.draws...) {
+		if readsEnv(draw) && secretDraw(s.written, draw.Function, draw.Argument) {
+			s.env = append(s.env, draw.Argument)
+		}
+	}
 	for id, def := range p.plan.Outline.Defs[1:] {
 		step := p.plan.Steps[id+1]
 		if p.plan.Secret(def) {
@@ -54,15 +62,20 @@ func (p *Program) findSecrecy() *secrecy {
 	return s
 }
 
-// findSources notes the one place that an expression reads, where its result lands under a secret key.
+// findSources notes the one place or variable that an expression reads, where its result lands under a secret key.
 func (s *secrecy) findSources(step *flow.Step) {
 	landing := map[*flow.Node]bool{}
 	for _, field := range []string{"set", "with", "env", "http"} {
 		s.markSecret(step.Node.Get(field), false, landing)
 	}
 	for _, site := range step.Sites {
-		if reads := site.Expr.Reads(); len(reads) == 1 && landing[site.Node] {
+		if !landing[site.Node] {
+			continue
+		}
+		if reads, draws := site.Expr.Reads(), site.Expr.Draws(); len(reads) == 1 {
 			s.sources = append(s.sources, reads[0].Path)
+		} else if len(reads) == 0 && len(draws) == 1 && readsEnv(draws[0]) {
+			s.env = append(s.env, draws[0].Argument)
 		}
 	}
 }
@@ -157,8 +170,12 @@ func withoutRoutineHeaders(output value.Value) value.Value {
 	return response.With("headers", headers)
 }
 
+func secretDraw(m *value.Masker, function, argument string) bool {
+	return function == "secret" || function == "env" && m.SecretKey(argument)
+}
+
 func learnDraw(m *value.Masker, draw *trace.Draw) {
-	if draw.Function == "secret" || draw.Function == "env" && m.SecretKey(draw.Argument) {
+	if secretDraw(m, draw.Function, draw.Argument) {
 		m.Add(draw.Value)
 	}
 	m.Learn(draw.Value)
@@ -179,6 +196,22 @@ func learnInput(m *value.Masker, input *machine.Input) {
 		for i := range input.Mock.Results {
 			learnResult(&input.Mock.Results[i])
 		}
+	}
+}
+
+// learnEnv learns the secret variables before any step runs, since a script may print one before an expression reads it.
+func (r *runner) learnEnv() {
+	for _, name := range r.secrecy().env {
+		if text, set := r.engine.env(name); set {
+			r.ownMasker().Add(text)
+		}
+	}
+}
+
+// learnFailure makes secret what the failure of a secret step repeats of its output.
+func (r *runner) learnFailure(def *flow.Def, failure *trace.Error) {
+	if failure != nil && def.Kind != flow.Task && r.plan.Secret(def) {
+		r.ownMasker().Add(actions.Quoted(failure))
 	}
 }
 

@@ -48,6 +48,9 @@ func (r *runner) begin(input any) (free func(), err error) {
 	if r.traced {
 		r.machine.Events = make([]trace.Event, 0, min(2*len(r.plan.Steps), 1<<12))
 	}
+	if len(r.envNames) > 0 {
+		r.learnEnv()
+	}
 	r.machine.Start(r.plan, r, origin, r.input, r.recording)
 	r.stamped = len(r.machine.Events)
 	lock, err := r.lockKey()

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/ruflo-go/ruflo/engine/trace"
 	"github.com/ruflo-go/ruflo/engine/value"
@@ -51,6 +52,17 @@ func mistake(kind trace.ErrorKind, err error) *trace.Error {
 
 func pastLimit(what, advice string) *trace.Error {
 	return mistake(trace.KindLimit, fmt.Errorf("%s is larger than the limit of %d MiB; %s", what, MaxOutput>>20, advice))
+}
+
+// Quoted returns the end of a failure's message, from where it may repeat the script's stderr or the response's body.
+func Quoted(failure *trace.Error) string {
+	_, quoted, _ := strings.Cut(failure.Message, ": ")
+	if failure.Kind == trace.KindHTTP && failure.Status != 0 {
+		_, quoted, _ = strings.Cut(quoted, ": ") // The status comes first.
+	} else if failure.Code == nil {
+		return ""
+	}
+	return quoted
 }
 
 // parseJSON reads output that should be JSON, with or without a byte order mark.

@@ -69,7 +69,7 @@ func wholeNumber(least, most int) func(string) (int, error) {
 		n, err := strconv.ParseFloat(text, 64)
 		switch {
 		case err != nil || n != math.Trunc(n) || n < float64(least):
-			return 0, fmt.Errorf("%.40q is not a whole number of %d or more", text, least)
+			return 0, fmt.Errorf("%s is not a whole number of %d or more", value.Quote(text), least)
 		case n > float64(most):
 			return 0, fmt.Errorf("%.40s is past the limit of %d", text, most)
 		}
@@ -81,7 +81,7 @@ func toBackoff(text string) (float64, error) {
 	if factor, err := strconv.ParseFloat(text, 64); err == nil && factor >= 1 && !math.IsInf(factor, 0) {
 		return factor, nil
 	}
-	return 0, fmt.Errorf("%.40q is not a number of 1 or more", text)
+	return 0, fmt.Errorf("%s is not a number of 1 or more", value.Quote(text))
 }
 
 func toJitter(text string) (float64, error) {
@@ -94,7 +94,7 @@ func toJitter(text string) (float64, error) {
 	if share, err := strconv.ParseFloat(text, 64); err == nil && 0 <= share && share <= 1 {
 		return share, nil
 	}
-	return 0, fmt.Errorf("%.40q is not true, false or a number from 0 to 1", text)
+	return 0, fmt.Errorf("%s is not true, false or a number from 0 to 1", value.Quote(text))
 }
 
 // toRate reads 10/s or 100/5m as the time between two starts.
@@ -108,5 +108,5 @@ func toRate(text string) (time.Duration, error) {
 	if gap := math.Ceil(float64(period) / count); countErr == nil && periodErr == nil && gap > 0 && gap < math.MaxInt64 {
 		return time.Duration(gap), nil
 	}
-	return 0, fmt.Errorf("%.40q is not a rate such as 10/s, 30/m or 100/5m", text)
+	return 0, fmt.Errorf("%s is not a rate such as 10/s, 30/m or 100/5m", value.Quote(text))
 }

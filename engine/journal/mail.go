@@ -5,7 +5,7 @@ import (
 	"github.com/ruflo-go/ruflo/engine/wait"
 )
 
-// EncodeAnswer returns the data of a mail. With a sealer, the payload is sealed.
+// EncodeAnswer returns the data of a mail. With a sealer, the payload and the comment are sealed.
 func EncodeAnswer(answer wait.Answer, sealer Sealer) ([]byte, error) {
 	public, private := &value.Encoder{}, &value.Encoder{}
 	if sealer == nil {
@@ -13,12 +13,13 @@ func EncodeAnswer(answer wait.Answer, sealer Sealer) ([]byte, error) {
 		return append([]byte{formPlain}, public.Bytes...), nil
 	}
 	private.Value(answer.Payload)
-	answer.Payload = nil
+	value.Coder{Encoder: private}.Texts(&answer.Comment)
+	answer.Payload, answer.Comment = nil, ""
 	answer.Code(value.Coder{Encoder: public})
 	return appendSealed(nil, public.Bytes, private.Bytes, sealer)
 }
 
-// Answer decodes the mail. Without a sealer, a sealed payload is left out.
+// Answer decodes the mail. Without a sealer, what was sealed is left out.
 func (m Mail) Answer(sealer Sealer) (wait.Answer, error) {
 	var answer wait.Answer
 	public, sealed, err := split(m.Data)
@@ -35,5 +36,6 @@ func (m Mail) Answer(sealer Sealer) (wait.Answer, error) {
 	}
 	decoder = value.NewDecoder(private)
 	answer.Payload = decoder.Value()
+	value.Coder{Decoder: decoder}.Texts(&answer.Comment)
 	return answer, decoder.Err()
 }

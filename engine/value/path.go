@@ -44,7 +44,7 @@ func ParsePath(text string) (Path, error) {
 			err = ErrTooDeep
 		}
 		if err != nil {
-			return "", fmt.Errorf("%.100q is not a path such as order.items[0].sku: %w", text, err)
+			return "", fmt.Errorf("%s is not a path such as order.items[0].sku: %w", Quote(text), err)
 		}
 		path, rest = path.Join(segment), after
 	}

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"sync"
@@ -35,4 +36,13 @@ func Printable(text string) string {
 // PrintableLine is [Printable] for text that must stay on one line.
 func PrintableLine(text string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(Printable(text), "\n", " "), "\t", " ")
+}
+
+// Quote quotes a value's text for a message: whole or not at all, since a secret that has been cut cannot be masked.
+func Quote(text string) string {
+	const longest = 100
+	if len(text) > longest {
+		return fmt.Sprintf("a text of %d bytes", len(text))
+	}
+	return JSON(text)
 }

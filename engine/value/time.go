@@ -14,7 +14,7 @@ func ParseDuration(text string) (time.Duration, error) {
 	if IsNumber(text) {
 		return 0, fmt.Errorf("the duration %s needs a unit, as in %ss", text, text)
 	}
-	invalid := fmt.Errorf("%.40q is not a duration such as 200ms, 1.5s, 1h30m or 2d", text)
+	invalid := fmt.Errorf("%s is not a duration such as 200ms, 1.5s, 1h30m or 2d", Quote(text))
 	rest := strings.TrimSpace(text)
 	if strings.ContainsAny(rest, "+-") {
 		return 0, invalid
@@ -73,5 +73,5 @@ func ParseTime(text string) (time.Time, error) {
 			return t, nil
 		}
 	}
-	return time.Time{}, fmt.Errorf("%.40q is not a time with a zone, such as 2027-01-02T09:00:00Z", text)
+	return time.Time{}, fmt.Errorf("%s is not a time with a zone, such as 2027-01-02T09:00:00Z", Quote(text))
 }
