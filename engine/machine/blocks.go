@@ -43,7 +43,7 @@ func (m *Machine) conclude(f *frame, out outcome) {
 }
 
 func (m *Machine) continueTry(f *frame) {
-	x := f.more()
+	x := m.more(f)
 	switch f.phase {
 	case inTry:
 		if x.saved = f.out; f.out.bad() {

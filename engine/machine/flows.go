@@ -80,7 +80,7 @@ func (m *Machine) continueFlow(f *frame) {
 			m.closeFlow(f, out, halt)
 			return
 		}
-		f.more().saved, f.thread.lastError = out, out.err
+		m.more(f).saved, f.thread.lastError = out, out.err
 		m.unwind(f, undoingFlow)
 	case undoingFlow:
 		if f.saved.ending != failed {

@@ -146,9 +146,9 @@ const (
 
 func (o outcome) bad() bool { return o.ending >= failed }
 
-func (f *frame) more() *extra {
+func (m *Machine) more(f *frame) *extra {
 	if f.extra == nil {
-		f.extra = &extra{}
+		f.extra = m.spare.extras.take()
 	}
 	return f.extra
 }
@@ -186,11 +186,11 @@ func (f *frame) path() string {
 }
 
 func (m *Machine) push(t *thread, outer *frame, n *node, role trace.Role) *frame {
-	f := m.spare
+	f := m.spare.frame
 	if f == nil {
 		f = &frame{}
 	}
-	m.spare = f.parent
+	m.spare.frame = f.parent
 	f.node, f.parent, f.thread, f.role = n, t.top, t, role
 	if outer != nil {
 		f.place = outer.place
@@ -202,8 +202,38 @@ func (m *Machine) push(t *thread, outer *frame, n *node, role trace.Role) *frame
 
 func (m *Machine) pop(f *frame) {
 	f.thread.top = f.parent
-	*f = frame{parent: m.spare}
-	m.spare = f
+	if x := f.extra; x != nil {
+		*x = extra{live: x.live[:0]}
+		m.spare.extras.keep(x)
+	}
+	*f = frame{parent: m.spare.frame}
+	m.spare.frame = f
+}
+
+// spares is memory that is free to use again, also by a later run.
+type spares struct {
+	// frame is a chain through parent.
+	frame   *frame
+	extras  few[extra]
+	threads few[thread]
+}
+
+type few[T any] []*T
+
+func (f *few[T]) take() *T {
+	if last := len(*f) - 1; last >= 0 {
+		spare := (*f)[last]
+		*f = (*f)[:last]
+		return spare
+	}
+	return new(T)
+}
+
+func (f *few[T]) keep(spare *T) {
+	const most = 16
+	if len(*f) < most {
+		*f = append(*f, spare)
+	}
 }
 
 // mix folds n into a key, by SplitMix64's finaliser.

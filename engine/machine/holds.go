@@ -40,7 +40,7 @@ type Directive struct {
 }
 
 func (m *Machine) hold(f *frame, in phase) {
-	f.phase, f.more().ticket = in, -int32(m.next())
+	f.phase, m.more(f).ticket = in, -int32(m.next())
 	m.blocked.put(f.ticket, f)
 	m.Commands = append(m.Commands, Command{Order: Held, ID: f.ticket})
 }

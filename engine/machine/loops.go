@@ -17,7 +17,7 @@ type collected struct {
 
 func (m *Machine) startLoop(f *frame) (err error) {
 	step, scope := f.node.step, m.scopeOf(f)
-	f.restartBlock(1, looping)
+	m.restartBlock(f, 1, looping)
 	if step.Kind == flow.While {
 		f.limit, err = step.Max.Get(scope)
 		return err
@@ -148,7 +148,7 @@ func (m *Machine) closeIteration(f *frame) {
 		m.endIteration(f, out, outcome{})
 	case out.ending == failed && f.node.step.Kind == flow.Foreach && loop.failures < loop.limit && f.abort == nil:
 		loop.failures++
-		f.more().saved, f.thread.lastError = out, out.err
+		m.more(f).saved, f.thread.lastError = out, out.err
 		m.unwind(f, undoingIteration)
 	default:
 		m.endIteration(f, out, out)

@@ -65,7 +65,7 @@ type Machine struct {
 	scope     scope
 	changes   []value.Change
 	unclaimed int // changes[unclaimed:] belong to the step that ends next
-	spare     *frame
+	spare     spares
 }
 
 // Ending is how a run ended.
@@ -123,7 +123,9 @@ func (m *Machine) Advance() bool {
 		return false
 	}
 	t := m.ready[m.head]
-	if m.head++; 2*m.head >= len(m.ready) {
+	if m.head++; m.head == len(m.ready) {
+		m.ready, m.head = m.ready[:0], 0
+	} else if 2*m.head >= len(m.ready) {
 		m.ready, m.head = m.ready[:copy(m.ready, m.ready[m.head:])], 0
 	}
 	t.queued, m.stepped = false, false

@@ -41,7 +41,7 @@ func (m *Machine) useMock(f *frame, mock *Mock) {
 	f.marks |= trace.Mocked
 	m.skipLists(f, len(f.node.lists), insideMocked)
 	if result.Takes > 0 {
-		f.phase, f.more().mocked = mocking, result
+		f.phase, m.more(f).mocked = mocking, result
 		f.alarm = m.startTimer(f, result.Takes)
 		return
 	}

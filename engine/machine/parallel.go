@@ -14,13 +14,13 @@ func (m *Machine) fork(f *frame) error {
 	if err != nil {
 		return err
 	}
-	f.restartBlock(cmp.Or(width, len(f.node.lists)), forking)
+	m.restartBlock(f, cmp.Or(width, len(f.node.lists)), forking)
 	return nil
 }
 
 // restartBlock clears what an earlier attempt at a parallel step or a loop left.
-func (f *frame) restartBlock(width int, then phase) {
-	x := f.more()
+func (m *Machine) restartBlock(f *frame, width int, then phase) {
+	x := m.more(f)
 	x.started, x.width, x.failures, x.decided = 0, width, 0, false
 	x.saved, x.kept, x.collected = outcome{}, nil, nil
 	f.phase = then
@@ -66,6 +66,9 @@ func (m *Machine) continueParallel(f *frame) bool {
 func (m *Machine) joinBranch(f *frame, t *thread, out outcome) {
 	race := f.node.step.JoinAny
 	if !out.bad() && !(race && f.decided) {
+		if f.kept == nil {
+			f.kept = make([]*thread, 0, len(f.node.lists))
+		}
 		if f.kept = append(f.kept, t); race {
 			f.saved = outcome{}
 			m.stopSiblings(f, "another branch won")
@@ -95,6 +98,7 @@ func (m *Machine) mergeBranches(f *frame) {
 			writes = append(writes, branchWrite{w, t, len(writes)})
 		}
 	}
+	defer m.retire(f.kept)
 	m.inheritUndos(f)
 	writes, err := outermost(writes)
 	if err != nil || f.expired != nil {

@@ -39,7 +39,7 @@ func (m *Machine) wantsRetry(f *frame, out outcome) (bool, outcome) {
 		again = mayHeal(out.err)
 	}
 	if again {
-		f.more().delay, err = m.delay(f, policy)
+		m.more(f).delay, err = m.delay(f, policy)
 		f.delay = max(f.delay, out.err.RetryAfter)
 	}
 	if err != nil {
@@ -66,7 +66,7 @@ func (m *Machine) delay(f *frame, policy *flow.Retry) (time.Duration, error) {
 
 // retry undoes a failed attempt, on the way to the next.
 func (m *Machine) retry(f *frame, err *trace.Error) {
-	m.note(f, trace.Retrying, &trace.Data{Error: err, Delay: f.more().delay})
+	m.note(f, trace.Retrying, &trace.Data{Error: err, Delay: m.more(f).delay})
 	m.unwind(f, undoingAttempt)
 }
 

@@ -153,7 +153,7 @@ func (s *scope) fresh(function, argument string) (value.Value, error) {
 	case "stepKey":
 		return Key{s.machine.origin.Seed, f.key}.String(), nil
 	case "uuid":
-		f.more().draws++
+		s.machine.more(f).draws++
 		return Key{s.machine.origin.Seed, mix(f.key, ^f.draws)}.String(), nil
 	}
 	return s.machine.world.Draw(function, argument, s)

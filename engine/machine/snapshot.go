@@ -184,7 +184,7 @@ func (s *snapshot) frame(f *frame) {
 	switch {
 	case !c.Reading():
 	case f.phase == held || f.phase == heldFailed:
-		m.blocked.put(f.more().ticket, f)
+		m.blocked.put(m.more(f).ticket, f)
 	case f.phase == calling:
 		m.calls++
 		m.blocked.put(f.id, f)

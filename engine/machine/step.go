@@ -63,7 +63,7 @@ func (m *Machine) enter(f *frame) {
 	}
 	f.admitted = true
 	if f.node.step.Retry != nil && len(f.node.def.Arms) > 0 {
-		f.more().first, f.writeMark = f.thread.context.Freeze(), len(f.thread.written)
+		m.more(f).first, f.writeMark = f.thread.context.Freeze(), len(f.thread.written)
 	}
 	m.attempt(f)
 }
@@ -102,7 +102,10 @@ func (f *frame) demand(paths []value.Path, kind trace.ErrorKind) error {
 func (m *Machine) attempt(f *frame) {
 	f.expired, f.origin, f.cancelling, f.listed, f.out = nil, false, false, 0, outcome{}
 	step := f.node.step
-	mock := m.mockFor(f)
+	var mock *Mock
+	if len(m.mocks) > 0 {
+		mock = m.mockFor(f)
+	}
 	var err error
 	if step.Args != nil {
 		err = m.resolve(f, mock != nil)
@@ -137,7 +140,7 @@ func (m *Machine) resolve(f *frame, mocked bool) error {
 		}
 		return err
 	}
-	f.more().args = args
+	m.more(f).args = args
 	if m.record {
 		m.note(f, trace.Resolved, &trace.Data{Args: args})
 	}
@@ -232,7 +235,7 @@ func (m *Machine) settle(f *frame, out outcome) {
 			return
 		}
 		if m.stepwise && f.origin && f.abort == nil {
-			f.more().saved = out
+			m.more(f).saved = out
 			m.hold(f, heldFailed)
 			return
 		}

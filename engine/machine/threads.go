@@ -8,13 +8,24 @@ import (
 
 // spawn starts a thread that owner waits for, and returns its first frame.
 func (m *Machine) spawn(owner *frame, n *node, role trace.Role, context *value.Object) *frame {
-	x := owner.more()
-	t := &thread{context: value.NewDraft(context, 0), owner: owner, seat: len(x.live), lastError: owner.thread.lastError}
+	x := m.more(owner)
+	t := m.spare.threads.take()
+	t.context, t.owner, t.seat, t.lastError = value.NewDraft(context, 0), owner, len(x.live), owner.thread.lastError
 	x.live = append(x.live, t)
 	f := m.push(t, owner, n, role)
 	f.marks, f.phase = trace.Private, aside
 	m.wake(t)
 	return f
+}
+
+// retire frees threads that have ended and whose writes have been merged.
+func (m *Machine) retire(threads []*thread) {
+	for _, t := range threads {
+		if !t.queued {
+			*t = thread{written: t.written[:0]}
+			m.spare.threads.keep(t)
+		}
+	}
 }
 
 // number makes f the nth of its siblings.

@@ -36,7 +36,7 @@ func (m *Machine) inheritUndos(f *frame) {
 
 // unwind has f run the undos owed since it began, latest first, and then go on in a phase.
 func (m *Machine) unwind(f *frame, then phase) {
-	f.more()
+	m.more(f)
 	f.phase, f.unwinding, f.shielded = then, true, true
 }
 

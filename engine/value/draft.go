@@ -2,7 +2,6 @@ package value
 
 import (
 	"fmt"
-	"strings"
 )
 
 // Draft is a context being written. It changes its top level in place until [Draft.Freeze] shares it, so a run
@@ -67,48 +66,39 @@ func (d *Draft) Write(write Write, changes *[]Change) error {
 func (d *Draft) Apply(change Change) error { return d.edit(change.Op, change.Path, change.New, nil) }
 
 func (d *Draft) edit(op Op, path Path, v Value, changes *[]Change) error {
-	first, rest := path.Cut()
-	if rest == "" && op == Remove {
-		if old, existed := d.root.Get(first.Key); existed {
-			d.root = d.Freeze().Without(first.Key)
-			note(changes, Change{Op: Remove, Path: path, Old: old})
-		}
-		return nil
+	var err error
+	if op != Remove && bare(string(path)) {
+		err = d.put(string(path), path, v, changes)
+	} else {
+		err = d.editWithin(op, path, v, changes)
 	}
-	if rest != "" {
-		if _, exists := path.Lookup(d.root); !exists && op == Remove {
-			return nil
-		}
-		current, _ := d.root.Get(first.Key)
-		var err error
-		if v, err = edited(current, op, rest, v); err != nil {
-			return fmt.Errorf("cannot write %s: %w", path, err)
-		}
-	}
-	if err := d.admit(first.Key, v); err != nil {
+	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	root, old, existed := d.root.set(first.Key, v, d.room)
-	d.root = root
-	if changes != nil {
-		top := Path(strings.TrimSuffix(string(path[:len(path)-len(rest)]), "."))
-		if existed {
-			*changes = appendDiff(*changes, top, old, v)
-		} else {
-			*changes = append(*changes, Change{Op: Add, Path: top, New: v})
-		}
 	}
 	return nil
 }
 
-func note(changes *[]Change, change Change) {
-	if changes != nil {
-		*changes = append(*changes, change)
+func (d *Draft) editWithin(op Op, path Path, v Value, changes *[]Change) (err error) {
+	if _, exists := path.Lookup(d.root); !exists && op == Remove {
+		return nil
 	}
+	first, rest := path.Cut()
+	current, _ := d.root.Get(first.Key)
+	if rest == "" && op == Remove {
+		d.root = d.Freeze().Without(first.Key)
+		note(changes, Change{Op: Remove, Path: path, Old: current})
+		return nil
+	}
+	if rest != "" {
+		if v, err = edited(current, op, rest, v); err != nil {
+			return err
+		}
+	}
+	return d.put(first.Key, Path("").Key(first.Key), v, changes)
 }
 
-// admit reports whether the context stays within the limits with v under key.
-func (d *Draft) admit(key string, v Value) error {
+// put sets a key of the top level, which has this path.
+func (d *Draft) put(key string, path Path, v Value, changes *[]Change) error {
 	size, depth := measure(v)
 	if depth >= MaxDepth {
 		return ErrTooDeep
@@ -118,7 +108,19 @@ func (d *Draft) admit(key string, v Value) error {
 			return ErrTooLarge
 		}
 	}
+	root, old, existed := d.root.set(key, v, d.room)
+	if d.root = root; !existed {
+		note(changes, Change{Op: Add, Path: path, New: v})
+	} else if changes != nil {
+		*changes = appendDiff(*changes, path, old, v)
+	}
 	return nil
+}
+
+func note(changes *[]Change, change Change) {
+	if changes != nil {
+		*changes = append(*changes, change)
+	}
 }
 
 // edited returns container with the change made at path. A null container becomes an object.

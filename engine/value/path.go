@@ -19,13 +19,26 @@ type Segment struct {
 	Index int
 }
 
-func plainKey(key string) bool {
-	for i := range len(key) {
-		if c := key[i]; c < ' ' || c == '.' || c == '[' || c == ']' || c == '"' {
+// punctuation marks the bytes that make a key need quotes.
+var punctuation = func() (marked [256]bool) {
+	for c := range marked {
+		marked[c] = c < ' ' || c == '.' || c == '[' || c == ']' || c == '"'
+	}
+	return marked
+}()
+
+// bare reports whether a text has no punctuation, and so is one key.
+func bare(text string) bool {
+	for i := range len(text) {
+		if punctuation[text[i]] {
 			return false
 		}
 	}
-	return key != "" && key[0] != ' ' && key[len(key)-1] != ' '
+	return true
+}
+
+func plainKey(key string) bool {
+	return key != "" && bare(key) && key[0] != ' ' && key[len(key)-1] != ' '
 }
 
 // ParsePath reads a path as users write it. It must start with a key.
@@ -33,6 +46,10 @@ func ParsePath(text string) (Path, error) {
 	if plainKey(text) {
 		return Path(text), nil
 	}
+	return parseSegments(text)
+}
+
+func parseSegments(text string) (Path, error) {
 	var path Path
 	for rest, count := text, 0; rest != "" || path == ""; count++ {
 		segment, after, err := cutSegment(rest)
