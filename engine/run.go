@@ -151,11 +151,12 @@ func (i *inbox) open() { i.bell = make(chan struct{}, 1) }
 
 func (i *inbox) put(m message) {
 	i.mutex.Lock()
+	bell := i.bell // Once the message can be taken, the run may end and its inbox be reused.
 	i.messages = append(i.messages, m)
 	i.filled.Store(true)
 	i.mutex.Unlock()
 	select {
-	case i.bell <- struct{}{}:
+	case bell <- struct{}{}:
 	default:
 	}
 }

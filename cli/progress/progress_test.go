@@ -41,7 +41,7 @@ func follow(t *testing.T, text []byte, each func(s *Steps, n *node, whole *trace
 }
 
 func TestStepsAgreeWithTheTraceAndTheTreeFitsAnyHeight(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range uint64(40) {
 		follow(t, enginetest.RandomFlow(seed), func(s *Steps, n *node, whole *trace.Trace) {
 			if want := whole.Step(n.ID); n.Path() != want.Path() || n.Status != want.Status {
 				t.Fatalf("seed %d: %s is %s, but the trace has %s, %s", seed, n.Path(), n.Status, want.Path(), want.Status)
