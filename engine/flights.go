@@ -188,7 +188,7 @@ func (r *runner) stop(call *machine.Call, reason *trace.Error) {
 	switch {
 	case f == nil: // It is being called inline.
 	case f.remote: // The host of a Remote asks which calls are stopping.
-	case r.director.outlasts(call):
+	case r.director.defers(f): // It stops when it did in the parent run.
 	case !f.started && f.lost:
 		r.ground(f, outcomeUnknown)
 	case !f.started:

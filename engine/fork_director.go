@@ -131,8 +131,7 @@ func (d *director) undone(step *trace.Step) bool {
 // held says how a step on the way to the point goes on, or nil to keep it held.
 func (d *director) held(r *runner, hold machine.Hold) *machine.Directive {
 	if hold.Failure != nil {
-		step := d.current[hold.Path]
-		return &machine.Directive{Retry: d.finished(step) && !d.afresh[hold.Step] && step.Def.Kind.Effect() && hold.Attempts < len(step.Attempts())}
+		return d.failed(hold)
 	}
 	var recorded recordedStep
 	if queue := d.ahead[hold.Path]; len(queue) > 0 {
@@ -171,13 +170,24 @@ func (d *director) held(r *runner, hold machine.Hold) *machine.Directive {
 	return nil
 }
 
-// outlasts reports whether a call that is told to stop succeeded all the same in the parent.
-func (d *director) outlasts(call *machine.Call) bool {
-	if d == nil || d.afresh[call.ID()] {
-		return false
+// failed says how a failure on the way to the point goes on. One that the parent had too takes effect when it did
+// there, which may be after other branches have moved.
+func (d *director) failed(hold machine.Hold) *machine.Directive {
+	step := d.current[hold.Path]
+	switch {
+	case !d.finished(step) || d.afresh[hold.Step]:
+		return &machine.Directive{}
+	case step.Def.Kind.Effect() && hold.Attempts < len(step.Attempts()):
+		return &machine.Directive{Retry: true}
 	}
-	step := d.current[call.Path()]
-	return d.finished(step) && step.Status == trace.Success && !d.undone(step)
+	for at := step.Closed + 1; at < d.limit; at++ {
+		if next, _ := d.parent.Moment(int(at)); next == step.Parent || next.Parent == step.Parent || next.Role == trace.Undo {
+			d.queued = append(d.queued, release{at, hold.ID, &machine.Directive{}})
+			return nil
+		}
+	}
+	d.waiting = append(d.waiting, hold.ID)
+	return nil
 }
 
 // defers reports whether a call must not start yet.

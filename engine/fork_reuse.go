@@ -14,7 +14,7 @@ import (
 // direct takes the fork one move further while the machine is idle. It reports false if it has to wait.
 func (r *runner) direct() bool {
 	d := r.director
-	var next, blocked *machine.Activity
+	var next, blocked, stopping *machine.Activity
 	var nextAt int32
 	busy := false
 	for activity := range r.machine.Activities() {
@@ -25,6 +25,8 @@ func (r *runner) direct() bool {
 			busy = true
 		case replayable && (next == nil || at < nextAt):
 			next, nextAt = &activity, at
+		case activity.Call != nil && activity.Call.Stopping():
+			stopping = &activity
 		case blocked == nil && (activity.Call != nil || activity.Waiting) && (step == nil || step.Status != trace.Cancelled):
 			blocked = &activity
 		}
@@ -47,6 +49,8 @@ func (r *runner) direct() bool {
 		return false
 	case pointOpen:
 		r.diverge()
+	case stopping != nil:
+		r.abort(stopping.Call)
 	case len(d.waiting) > 0: // The flow was changed: a new step lies on the way to the point.
 		r.give(&machine.Input{Type: machine.Release, ID: d.waiting[0], Directive: &machine.Directive{}})
 		d.waiting = d.waiting[1:]
@@ -63,7 +67,11 @@ func (d *director) moment(activity machine.Activity, step *trace.Step) (at int32
 	switch {
 	case activity.Pausing:
 		return 0, true
-	case !d.finished(step) || activity.Stopping && activity.Call == nil || step.Status == trace.Cancelled:
+	case !d.finished(step):
+		return 0, false
+	case activity.Call != nil && activity.Call.Stopping():
+		return step.Closed, true
+	case activity.Stopping || step.Status == trace.Cancelled:
 		return 0, false
 	case activity.Call != nil && activity.Attempt < len(step.Detail().Retries):
 		return step.Opened, true
@@ -82,6 +90,10 @@ func (r *runner) reuse(activity machine.Activity, step *trace.Step) {
 	d := r.director
 	if activity.Pausing {
 		r.give(&machine.Input{Type: machine.Hurry, ID: activity.ID})
+		return
+	}
+	if activity.Stopping && (step.Status != trace.Success || d.undone(step)) {
+		r.abort(activity.Call)
 		return
 	}
 	input, attempts := &machine.Input{Type: machine.Supply, ID: activity.ID, Result: d.resultOf(step)}, step.Attempts()
@@ -116,6 +128,12 @@ func sameWork(a, b *flow.Def) bool {
 	return a.Kind == b.Kind && (a.Kind != flow.Task || name(a) == name(b))
 }
 
+// abort ends a call that was told to stop before the fork had started it.
+func (r *runner) abort(call *machine.Call) {
+	r.forget(call)
+	r.give(&machine.Input{Type: machine.Done, ID: call.ID(), Result: machine.Result{NotStarted: true}})
+}
+
 // forget drops the order for a call that the director has dealt with.
 func (r *runner) forget(call *machine.Call) {
 	if call != nil {
@@ -143,6 +161,11 @@ func (r *runner) diverge() {
 		return
 	}
 	r.give(&machine.Input{Type: machine.Diverge})
+	for _, call := range r.machine.Calls() {
+		if call.Stopping() {
+			r.abort(call)
+		}
+	}
 	if r.debugger == nil {
 		r.give(&machine.Input{Type: machine.Freely})
 	}

@@ -109,8 +109,7 @@ func TestRandomForksRepeatNothing(t *testing.T) {
 		parent, before := result.Revealed(), len(tasks.Trail())
 		var reached []*trace.Step
 		for step := range parent.Steps() {
-			// A step in a branch that was cancelled may have begun after the failure that cancels it.
-			if step.ID > 0 && machine.Reached(step) && step.Owner().Status != trace.Cancelled {
+			if step.ID > 0 && machine.Reached(step) {
 				reached = append(reached, step)
 			}
 		}
@@ -125,7 +124,9 @@ func TestRandomForksRepeatNothing(t *testing.T) {
 		result, _ = run.Wait()
 		var want, got []string
 		for step := range parent.Steps() {
-			if step.Def.Kind == flow.Task && step.Role == trace.Plain && step.Status == trace.Success && step.Closed < point.Opened {
+			// A step that was undone after the point is not refused only if it had been told to stop: the fork leaves it out.
+			undone := step.Undone() && step.Children[len(step.Children)-1].Opened > point.Opened
+			if step.Def.Kind == flow.Task && step.Role == trace.Plain && step.Status == trace.Success && step.Closed < point.Opened && !undone {
 				want = append(want, step.Path())
 			}
 		}
@@ -135,7 +136,7 @@ func TestRandomForksRepeatNothing(t *testing.T) {
 			}
 		}
 		if forked++; !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
-			t.Errorf("seed %d, from %s: it reused %q, want %q", seed, point.Path(), got, want)
+			t.Errorf("seed %d, from %s: it reused\n%q, want\n%q", seed, point.Path(), got, want)
 		}
 	}
 	if forked < 50 {
