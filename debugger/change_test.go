@@ -200,6 +200,7 @@ func TestWaitsAreAnsweredInPlace(t *testing.T) {
 	b.until(s, "it is held", func(v *debugger.View) bool { return v.At.Path == "ok" })
 	must(t, s.Move(debugger.Move{Stride: debugger.Continue}))
 	b.waitingAt(s, "ok")
+	b.expect("harmless", s.Harmless(), false)
 	b.refused(s.Answer(wait.Answer{Verb: wait.Decide, As: "finance", Outcome: wait.Approved}), "finance")
 	must(t, s.Answer(wait.Answer{Verb: wait.Decide, As: "manager", Outcome: wait.Approved}))
 	must(t, s.Answer(wait.Answer{Verb: wait.Send, Signal: "green", Payload: true}))

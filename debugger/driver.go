@@ -34,7 +34,7 @@ type driver struct {
 	patterns map[string]flow.Pattern
 	// leaving is set once the user has left the run to its fate.
 	leaving *Departure
-	// effected means that the run may have touched the world.
+	// effected means that the run may have touched the world, or asked it for an answer.
 	fork, allowed, effected, ended bool
 	// repeats is as in [Stop].
 	repeats []string

@@ -12,6 +12,9 @@ func (d *driver) permits(h *hold) bool { return h.Failure != nil || d.permitsAtt
 
 // permitsAttempt reports whether a held step may be tried, and notes it if that touches the world.
 func (d *driver) permitsAttempt(h *hold) bool {
+	if kind := h.Def.Kind; (kind == flow.Approval || kind == flow.Wait) && !d.mocked(h) && !d.certainlySkipped(h) {
+		d.effected = true
+	}
 	if !h.Def.Kind.Effect() || d.effected && d.allowed || d.mocked(h) || d.certainlySkipped(h) {
 		return true
 	}

@@ -30,7 +30,8 @@ func (d Departure) directive(h *hold) *machine.Directive {
 	return &machine.Directive{Skip: d == Drop && h.Failure == nil}
 }
 
-// Harmless reports whether leaving needs no decision: the session holds no run, or one that has touched nothing.
+// Harmless reports whether leaving needs no decision: the session holds no run, or one that has had no effect
+// and asked nobody for an answer.
 func (s *Session) Harmless() bool {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -130,6 +131,7 @@ func (s *Session) handOver() error {
 // cancelled only if it cannot be resumed.
 func (s *Session) Close() error {
 	s.closing.Do(func() { close(s.closed) })
+	s.Pause() // No effect may begin while its fate is being decided.
 	s.mutex.Lock()
 	leaving := s.driving() && s.driver.leaving != nil
 	s.mutex.Unlock()

@@ -165,9 +165,11 @@ type historySearch struct {
 // passesOver reports whether nothing inside a node that is being entered can end the move.
 func (h *historySearch) passesOver(v visit) bool {
 	s, m := h.session, h.motion
-	return v.exit == m.Backwards && (m.Stride == Over || m.Stride == Out) && v.node.Role == trace.Plain &&
-		v.node.Ended() && len(s.marks.breakpoints) == 0 && (h.culprit == nil || !s.order.inside(h.culprit, v.node)) &&
-		!(v.stands() && m.arrives(&s.order, v.node.Def, v.node.Parent, v.exit, v.node.Indexes))
+	if v.exit != m.Backwards || m.Stride != Over && m.Stride != Out || v.node.Role != trace.Plain || !v.node.Ended() {
+		return false
+	}
+	endsHere := v.stands() && m.arrives(&s.order, v.node.Def, v.node.Parent, v.exit, v.node.Indexes)
+	return !endsHere && len(s.marks.breakpoints) == 0 && (h.culprit == nil || !s.order.inside(h.culprit, v.node))
 }
 
 // endsAt moves the session to a visit if the move ends there.

@@ -170,18 +170,13 @@ func (v *View) guards(place Place) (conditions []Condition) {
 }
 
 func (v *View) condition(place Place, field, source string) Condition {
-	condition := Condition{Of: place.Path, Field: field, Source: source, Readings: v.Readings(place, source)}
+	condition := Condition{Of: place.Path, Field: field, Source: source, Readings: v.readings(place, readsOf(source))}
 	if strings.Contains(source, value.Masked) {
 		condition.Result = value.Masked // A secret is written in the condition itself, and the outline has it masked.
 	} else {
 		condition.Result, condition.Err = v.Evaluate(place, source)
 	}
 	return condition
-}
-
-// Readings returns the values at a place of what an expression, or a text with ${{ }} in it, reads.
-func (v *View) Readings(place Place, source string) []Reading {
-	return v.readings(place, readsOf(source))
 }
 
 // Inputs returns the values at a place of what its step's expressions read. Without the flow, as in a report, those
@@ -226,15 +221,11 @@ func (v *View) Sources(def *flow.Def) (sources []Source) {
 	return sources
 }
 
-func readsOf(source string) (reads []expr.Read) {
-	if template, err := expr.Text(source); err == nil && len(template.Exprs()) > 0 {
-		for _, e := range template.Exprs() {
-			reads = append(reads, e.Reads()...)
-		}
-	} else if e, err := expr.Compile(source); err == nil {
-		reads = e.Reads()
+func readsOf(source string) []expr.Read {
+	if e, err := expr.Compile(source); err == nil {
+		return e.Reads()
 	}
-	return reads
+	return nil
 }
 
 func (v *View) readings(place Place, reads []expr.Read) []Reading {

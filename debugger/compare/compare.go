@@ -62,8 +62,6 @@ type Comparison struct {
 	Root *Pair
 	// First is where the runs first part, or nil if only their timings differ.
 	First *Pair
-	// Different counts the pairs that differ.
-	Different int
 
 	firstAt int32
 }
@@ -96,9 +94,7 @@ func (p *Pair) walk(yield func(*Pair) bool) bool {
 
 // align fills in a pair and those under it. Near is the moment of run A at which a step that only B has would be.
 func (c *Comparison) align(p *Pair, near int32) {
-	if p.Differs = differences(p.A, p.B); p.Differs != 0 {
-		c.Different++
-	}
+	p.Differs = differences(p.A, p.B)
 	if p.A != nil {
 		near = p.A.Opened
 	} else if p.B.Role == trace.Undo {

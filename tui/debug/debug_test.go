@@ -240,6 +240,27 @@ func TestAForkAsksBeforeRepeatingAnything(t *testing.T) {
 	then(term, "esc", "FAILED at pay", "HISTORY")
 }
 
+func TestMockingAndSkippingOnRecordFork(t *testing.T) {
+	d := newDesk(t, `steps: [{name: one, run: echo one >> trail}, {name: two, run: exit 1, into: two}, {name: three, log: x}]`)
+	d.ruflo(1, "run", "flow.yaml", "--report", "report.json")
+	term := d.debug("--run", "1")
+	term.Wait("FAILED at two")
+	then(term, "m", "This changes the past")
+	then(term, "enter", "Mocked two", "FORK")
+	then(term, "c", "ENDED success")
+	then(term, "esc", "FAILED at two")
+	then(term, "p", "Pass over two?")
+	then(term, "y", "before three", "run 3")
+
+	report := d.debug("--run", "report.json")
+	report.Wait("FAILED at two")
+	then(report, "r", "Try two again?")
+	then(report, "y", "Which flow?")
+	report.Type(".yaml")
+	then(report, "enter", "Run it for real?")
+	d.equal(d.read("trail"), "one\n")
+}
+
 func TestWaitsAndSlowSteps(t *testing.T) {
 	d := newDesk(t, `
 steps:

@@ -32,7 +32,7 @@ func atStep(s *screen) string {
 // situationKeys work only at times, and then come first among the hints.
 func situationKeys() keys.Table[*screen] {
 	failing := func(s *screen) string {
-		return cmp.Or(stopped(s), keys.Unless(s.state.At.When == debugger.Failing, "The position is not at a failure; ] and [ go to one"))
+		return cmp.Or(stopped(s), keys.Unless(s.state.At.When == debugger.Failing, "Go to a failure first, with ] or ["))
 	}
 	return keys.Table[*screen]{Title: "When the run is going, waits or has failed", Keys: []key{
 		{

@@ -9,7 +9,7 @@ import (
 	"github.com/ruflo-go/ruflo/tui/theme"
 )
 
-// BeforeLeave asks what should become of an unfinished run that has touched the world.
+// BeforeLeave asks what should become of an unfinished run that is not harmless.
 func (s *screen) BeforeLeave(leave func()) {
 	done := func() {
 		var run *trace.Trace
@@ -38,7 +38,7 @@ func (s *screen) askDeparture(resumable bool, done func()) {
 	option := func(key, label, doing string, how debugger.Departure) kit.Option {
 		return kit.Option{Key: key, Label: label, Do: func() { s.depart(how, doing, done) }}
 	}
-	text := kit.Lines(theme.Plain, "It has not ended, and some of its steps had real effects.")
+	text := kit.Lines(theme.Plain, "It has not ended.")
 	if s.forked {
 		text = append(text, kit.Styled(theme.Warn, "A fork builds on its work, which an undo would take away."))
 	}

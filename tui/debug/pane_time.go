@@ -43,7 +43,7 @@ func (p *timePane) draw(c kit.Canvas, focused bool) {
 	p.catchUp(v)
 	// The tree at the left is drawn a second time, so that both have one selection, and their rows line up.
 	left := s.tree.Provider
-	s.tree.Provider = waterfall{steps{s}, p, c.W * 3 / 5}
+	s.tree.Provider = waterfall{steps{s}, p, min(c.W*3/5, max(c.W-24, c.W/3))}
 	s.tree.Draw(c, focused)
 	s.tree.Provider = left
 }

@@ -188,7 +188,11 @@ func (s *screen) Keys() []keys.Group {
 	if s.session == nil {
 		return nil
 	}
-	groups := []keys.Group{situationKeys().Bind(s), movingKeys().Bind(s), stoppingKeys().Bind(s), changingKeys().Bind(s), lookingKeys().Bind(s), tabKeys().Bind(s)}
+	urgent := situationKeys().Bind(s)
+	urgent.Title, urgent.Bindings = "Now", slices.DeleteFunc(urgent.Bindings, func(b keys.Binding) bool { return b.Disabled() != "" })
+	groups := []keys.Group{
+		urgent, movingKeys().Bind(s), stoppingKeys().Bind(s), changingKeys().Bind(s), lookingKeys().Bind(s), tabKeys().Bind(s), situationKeys().Bind(s),
+	}
 	switch {
 	case s.split.Right:
 		groups = slices.Concat([]keys.Group{tabKeys().Bind(s)}, s.panes[s.tabs.Active].keys(), groups)

@@ -93,6 +93,17 @@ func (p rows) stepRow(v *debugger.View, step *trace.Step) kit.Row {
 	}
 	share := float64(duration(v, step)) / float64(max(v.Clock(), 1))
 	row.Right = append(kit.Styled(theme.Dim, took(v, step)+" "), kit.Styled(tone, kit.Bar(share, bar)).Pad(bar)...)
+	// The name matters most: in a narrow pane the bar gives way to it, and then the time.
+	const margins, guide = 2, 3
+	room := p.width - margins - row.Text.Width()
+	for outer := step.Parent; outer != nil; outer = outer.Parent {
+		room -= guide
+	}
+	if row.Right.Width() > room {
+		if row.Right = kit.Styled(theme.Dim, took(v, step)); row.Right.Width() > room {
+			row.Right = nil
+		}
+	}
 	return row
 }
 
@@ -106,6 +117,8 @@ func stepName(v *debugger.View, step *trace.Step) kit.Line {
 		mark = theme.Mark(trace.Failed)
 	} else if step.Role == trace.Edit {
 		mark = theme.Warn.Of("✎")
+	} else if step.Role == trace.Undo && step.Status == trace.Success {
+		mark = theme.Warn.Of("↶")
 	}
 	if stillAhead(v, step) && step.Status != trace.Failed {
 		mark.Style = theme.Dim

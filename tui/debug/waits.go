@@ -56,9 +56,10 @@ func (s *screen) answer() {
 			id, w, now := step.ID, step.Detail().Wait, v.Clock()
 			item := kit.Item{Label: step.Path(), Detail: waitText(v, step), Do: func() { s.hurry(id) }}
 			if step.Status == trace.Waiting && w != nil && !strings.HasPrefix(item.Detail, "retries") {
-				if w.Kind == wait.Approval {
+				switch w.Kind {
+				case wait.Approval:
 					item.Do = func() { s.decide(w, now) }
-				} else if w.Kind == wait.Signal {
+				case wait.Signal:
 					item.Do = func() { s.signal(w) }
 				}
 			}
