@@ -240,7 +240,7 @@ func (x *Remote) Answer(answer wait.Answer) <-chan error {
 		}
 		for len(outcome) == 0 && !x.r.finished() && x.r.attend() {
 		}
-		err := error(journal.ErrFinished)
+		err := journal.ErrFinished
 		if len(outcome) > 0 {
 			err = <-outcome
 		}

@@ -57,6 +57,9 @@ func (f *Follower) Add(data []byte, past bool) error {
 // Flow returns the name of the run's flow.
 func (f *Follower) Flow() string { return f.r.Name() }
 
+// Eager reports whether entries matter as they come: someone is told of them, or the run may wait for an answer.
+func (f *Follower) Eager() bool { return f.r.audience.present() || f.r.answerable }
+
 // Begun reports whether there has been an entry.
 func (f *Follower) Begun() bool { return len(f.events) > 0 }
 

@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"crypto/rand"
-	"net"
 	"os/exec"
 	"path/filepath"
 	"testing"
@@ -15,7 +14,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(temporaltest.Main{M: m}, map[string]func(){"ruflo-temporal": main, "ruflo": func() { cli.Main() }})
+	testscript.Main(m, map[string]func(){"ruflo-temporal": main, "ruflo": func() { cli.Main() }})
 }
 
 // TestScripts runs testdata/*.txtar, each with a task queue of its own. In them
@@ -25,18 +24,17 @@ func TestMain(m *testing.M) {
 //
 // and nothing listens at $NOWHERE.
 func TestScripts(t *testing.T) {
-	address := temporaltest.Server(t).FrontendHostPort()
-	closed, err := net.Listen("tcp", "127.0.0.1:0")
+	address := temporaltest.Shared(t).Address
+	nowhere, err := temporaltest.FreeAddress()
 	if err != nil {
 		t.Fatal(err)
 	}
-	closed.Close()
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, ".home")
 			env.Vars = append(env.Vars, "HOME="+home, "RUFLO_STORE="+filepath.Join(home, "ruflo.db"), "TEMPORAL_ADDRESS="+address,
-				"RUFLO_TASK_QUEUE="+rand.Text(), "ID="+rand.Text(), "NOWHERE="+closed.Addr().String(), "GORACE=atexit_sleep_ms=0 halt_on_error=1")
+				"RUFLO_TASK_QUEUE="+rand.Text(), "ID="+rand.Text(), "NOWHERE="+nowhere, "GORACE=atexit_sleep_ms=0 halt_on_error=1")
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

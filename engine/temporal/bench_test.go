@@ -46,7 +46,7 @@ func BenchmarkThreeActivities(b *testing.B) {
 			return n
 		},
 		func() (n int64) {
-			r.check(must(r.temporal.ExecuteWorkflow(r.ctx, client.StartWorkflowOptions{TaskQueue: queue}, handWritten, 0)).Get(r.ctx, &n))
+			r.check(must(r.temporal.ExecuteWorkflow(r.ctx, client.StartWorkflowOptions{TaskQueue: queue}, handWritten, n)).Get(r.ctx, &n))
 			return n
 		},
 	}

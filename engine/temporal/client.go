@@ -78,7 +78,7 @@ func (c *Client) Start(ctx context.Context, program *engine.Program, input any, 
 	if err != nil {
 		return nil, err
 	}
-	s := starter{c, program.Name(), sealed}
+	s := starter{c, program.Name(), departure.State, sealed}
 	switch {
 	case departure.Lock != "" && departure.RequestID != "":
 		return nil, errors.New("on Temporal a run has a lock or a request id, not both: each becomes its workflow id")
@@ -93,8 +93,8 @@ func (c *Client) Start(ctx context.Context, program *engine.Program, input any, 
 // starter starts one run.
 type starter struct {
 	*Client
-	flow   string
-	sealed []byte
+	flow          string
+	state, sealed []byte
 }
 
 func (s starter) start(ctx context.Context, id string, reuse enums.WorkflowIdReusePolicy) (*Run, error) {
@@ -105,7 +105,7 @@ func (s starter) start(ctx context.Context, id string, reuse enums.WorkflowIdReu
 	if err != nil {
 		return nil, fmt.Errorf("the run was not started: %w", err)
 	}
-	return &Run{client: s.Client, workflowID: id, first: started.GetRunID()}, nil
+	return &Run{client: s.Client, workflowID: id, first: started.GetRunID(), state: s.state}, nil
 }
 
 func taken(err error) bool {

@@ -31,13 +31,13 @@ func backend(continueAfter int) enginetest.Backend {
 }
 
 func TestConformance(t *testing.T) {
-	temporaltest.Server(t)
+	temporaltest.Shared(t)
 	t.Parallel()
 	enginetest.Conformance(t, backend(0))
 }
 
 func TestConformanceWhenContinuingAsNewAtEveryChance(t *testing.T) {
-	temporaltest.Server(t)
+	temporaltest.Shared(t)
 	t.Parallel()
 	enginetest.Conformance(t, backend(1))
 }

@@ -3,6 +3,7 @@ package temporal
 import (
 	"context"
 	"errors"
+	"time"
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/history/v1"
@@ -32,6 +33,15 @@ func (r *Run) read(ctx context.Context, live bool, enough func(*engine.Follower)
 	r.mutex.Unlock()
 	reader := &reader{Client: r.client, watching: options, past: enough != nil || told != position{}, next: r.first}
 	behind := horizon != position{}
+	if r.state != nil && !reader.past {
+		var err error
+		if reader.follower, err = r.client.engine.Follow(ctx, r.state, options...); err != nil {
+			return nil, r.about(err)
+		}
+		if !reader.follower.Eager() {
+			r.awaitClose(ctx)
+		}
+	}
 	for reader.next != "" {
 		at := position{execution: reader.next}
 		reader.next = ""
@@ -51,6 +61,16 @@ func (r *Run) read(ctx context.Context, live bool, enough func(*engine.Follower)
 		}
 	}
 	return reader.follower, nil
+}
+
+// awaitClose waits briefly for the first execution to close. A short run is then read in one request, and not in
+// one for each change of its history.
+func (r *Run) awaitClose(ctx context.Context) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	// A deadline would reach the server, which might then end the poll at once.
+	defer time.AfterFunc(2*time.Second, cancel).Stop()
+	r.client.temporal.GetWorkflowHistory(ctx, r.workflowID, r.first, true, enums.HISTORY_EVENT_FILTER_TYPE_CLOSE_EVENT).HasNext()
 }
 
 // unlessEnded drops an error that only says, in gRPC's words, that the context has ended.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"flag"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,7 +28,7 @@ import (
 func TestMain(m *testing.M) {
 	// The tests mostly wait for the server's timers. A -parallel on the command line is read later, and wins.
 	_ = flag.Set("test.parallel", "8")
-	os.Exit(temporaltest.Main{M: m}.Run())
+	m.Run()
 }
 
 func must[T any](v T, err error) T {
@@ -60,7 +59,7 @@ func newStore(t testing.TB, key string) *store.Store {
 
 // newRig returns a rig whose engine has the task note, which adds its step's path to the trail.
 func newRig(t testing.TB, options ...engine.Option) *rig {
-	r := &rig{TB: t, temporal: temporaltest.Server(t).Client(), engine: engine.New(options...), store: newStore(t, "test key")}
+	r := &rig{TB: t, temporal: temporaltest.Shared(t).Client, engine: engine.New(options...), store: newStore(t, "test key")}
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	t.Cleanup(cancel)
 	r.ctx, r.options = ctx, temporal.Options{Sealer: r.store, TaskQueue: rand.Text()}

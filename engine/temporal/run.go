@@ -24,6 +24,8 @@ type Run struct {
 	// first is the run id of the first execution.
 	workflowID, first string
 	repeated          bool
+	// state is what the run began with, if this process started it.
+	state []byte
 
 	mutex sync.Mutex
 	// What the history has up to told is no news. Before horizon it is known to go on, and so it is while the run

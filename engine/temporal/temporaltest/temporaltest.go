@@ -5,51 +5,79 @@ import (
 	"context"
 	"io"
 	"log/slog"
+	"net"
 	"os/exec"
 	"sync"
 	"testing"
+	"time"
 
+	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
-	"go.temporal.io/sdk/testsuite"
 )
 
-var (
-	once    sync.Once
-	server  *testsuite.DevServer
-	failure error
-)
+// Server is a dev server on the loopback address, with the namespace default.
+type Server struct {
+	Address string
+	Client  client.Client
+	// lifeline closes when the test binary ends, however it does, and that ends the server.
+	lifeline io.Closer
+}
 
-// Server returns the server, which the first call starts on a free port of the loopback address. Without the
-// command it skips the test.
-func Server(t testing.TB) *testsuite.DevServer {
+// Shared returns the server, which the first call starts. Without the command it skips the test.
+func Shared(t testing.TB) *Server {
 	t.Helper()
-	path, err := exec.LookPath("temporal")
-	if err != nil {
+	if _, err := exec.LookPath("temporal"); err != nil {
 		t.Skip("this test needs a Temporal server, and the temporal command is not on PATH; conda-forge has it as temporalio-cli")
 	}
-	once.Do(func() {
-		server, failure = testsuite.StartDevServer(context.Background(), testsuite.DevServerOptions{
-			ExistingPath: path, Stdout: io.Discard, Stderr: io.Discard, LogLevel: "never",
-			// A step then starts with the workflow task that schedules it, so on a busy machine no timeout comes first.
-			ExtraArgs:     []string{"--dynamic-config-value", "system.enableActivityEagerExecution=true"},
-			ClientOptions: &client.Options{Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))},
-		})
-	})
-	if failure != nil {
-		t.Fatalf("the Temporal server did not start: %v", failure)
+	server, err := shared()
+	if err != nil {
+		t.Fatalf("the Temporal server did not start: %v", err)
 	}
 	return server
 }
 
-// Main wraps the tests of a binary, to stop the server after them.
-type Main struct{ *testing.M }
-
-// Run runs the tests.
-func (m Main) Run() int {
-	code := m.M.Run()
-	if server != nil {
-		_ = server.Stop() // The error is only the status that it was stopped with.
+// FreeAddress returns a loopback address at which nothing listens.
+func FreeAddress() (string, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
 	}
-	return code
+	return listener.Addr().String(), listener.Close()
+}
+
+var shared = sync.OnceValues(func() (s *Server, err error) {
+	s = &Server{}
+	if s.Address, err = FreeAddress(); err != nil {
+		return nil, err
+	}
+	host, port, _ := net.SplitHostPort(s.Address)
+	command := exec.Command("sh", "-c", `trap '' INT; temporal "$@" & read _; kill -KILL $!`, "sh",
+		"server", "start-dev", "--headless", "--ip", host, "--port", port,
+		"--dynamic-config-value", "frontend.enableServerVersionCheck=false",
+		// A step then starts with the workflow task that schedules it, so on a busy machine no timeout comes first.
+		"--dynamic-config-value", "system.enableActivityEagerExecution=true")
+	if s.lifeline, err = command.StdinPipe(); err != nil {
+		return nil, err
+	}
+	if err := command.Start(); err != nil {
+		return nil, err
+	}
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
+		if err = s.connect(); err == nil || time.Now().After(deadline) {
+			return s, err
+		}
+	}
+})
+
+func (s *Server) connect() (err error) {
+	s.Client, err = client.Dial(client.Options{HostPort: s.Address, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))})
+	if err != nil {
+		return err
+	}
+	request := &workflowservice.DescribeNamespaceRequest{Namespace: client.DefaultNamespace}
+	if _, err = s.Client.WorkflowService().DescribeNamespace(context.Background(), request); err != nil {
+		s.Client.Close()
+	}
+	return err
 }
