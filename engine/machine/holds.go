@@ -120,17 +120,6 @@ func (m *Machine) setStepwise(on bool) {
 	}
 }
 
-// edit changes the context of a held step, wholly or not at all.
-func (m *Machine) edit(f *frame, writes []value.Write) error {
-	point := savepoint{f.thread.context.Freeze(), len(f.thread.written)}
-	if err := m.writeAll(f, writes); err != nil {
-		m.restore(f.thread, point)
-		return err
-	}
-	m.adjusted(f.parent.id, f.node, trace.Edit)
-	return nil
-}
-
 // Activity is what an open step is waiting for, as a fork needs to know it.
 type Activity struct {
 	ID   int32
