@@ -85,11 +85,16 @@ func (a *app) dueRuns() (ids []int64, err error) {
 		return nil, err
 	}
 	answered, err := a.store.Answered(0)
-	for _, run := range append(due, answered...) {
+	interrupted, interruptedErr := a.store.Interrupted()
+	// A run whose process died during a short sleep has a timer too.
+	interrupted = slices.DeleteFunc(interrupted, func(run journal.Run) bool {
+		return len(run.Waits) == 0 || run.Debugged || run.Due.IsZero() || run.Due.After(a.engine.Now())
+	})
+	for _, run := range slices.Concat(due, answered, interrupted) {
 		ids = append(ids, run.ID)
 	}
 	slices.Sort(ids)
-	return slices.Compact(ids), err
+	return slices.Compact(ids), cmp.Or(err, interruptedErr)
 }
 
 func (a *app) resumeDue(driver *drive.Driver) error {
