@@ -36,9 +36,7 @@ func (p *Program) findSecrecy() *secrecy {
 		}
 	}
 	places := slices.Clone(s.inputs)
-	for _, step := range p.plan.Steps[1:] {
-		s.findSources(step)
-	}
+	s.findSources(p.plan)
 	for _, draw := range slices.Concat(p.draws...) {
 		if readsEnv(draw) && secretDraw(s.written, draw.Function, draw.Argument) {
 			s.env = append(s.env, draw.Argument)
@@ -60,41 +58,6 @@ func (p *Program) findSecrecy() *secrecy {
 	slices.Sort(places)
 	s.written.Paths = slices.DeleteFunc(slices.Compact(places), func(path value.Path) bool { return path == "" })
 	return s
-}
-
-// findSources notes the one place or variable that an expression reads, where its result lands under a secret key.
-func (s *secrecy) findSources(step *flow.Step) {
-	landing := map[*flow.Node]bool{}
-	for _, field := range []string{"set", "with", "env", "http"} {
-		s.markSecret(step.Node.Get(field), false, landing)
-	}
-	for _, site := range step.Sites {
-		if !landing[site.Node] {
-			continue
-		}
-		if reads, draws := site.Expr.Reads(), site.Expr.Draws(); len(reads) == 1 {
-			s.sources = append(s.sources, reads[0].Path)
-		} else if len(reads) == 0 && len(draws) == 1 && readsEnv(draws[0]) {
-			s.env = append(s.env, draws[0].Argument)
-		}
-	}
-}
-
-// markSecret collects the nodes that lie under a secret key.
-func (s *secrecy) markSecret(node *flow.Node, secret bool, found map[*flow.Node]bool) {
-	if node == nil {
-		return
-	}
-	if secret {
-		found[node] = true
-	}
-	for _, item := range node.Items {
-		s.markSecret(item, secret, found)
-	}
-	for _, pair := range node.Pairs {
-		name := pair.Key.Text
-		s.markSecret(pair.Value, secret || s.written.SecretKey(name[strings.LastIndex(name, ".")+1:]), found)
-	}
 }
 
 // masker returns a new masker that knows what is secret in a context.

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/ruflo-go/ruflo/engine"
+	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/wait"
 )
 
@@ -20,17 +21,28 @@ func TestASecretStaysOutOfErrorsAndTheStore(t *testing.T) {
 	t.Setenv("HIDDEN", secret)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { http.Error(w, secret, http.StatusConflict) }))
 	defer server.Close()
+	subflows := engine.WithLoader(func(name string, _ *flow.Doc) (*flow.Doc, error) {
+		return flow.Parse([]byte(map[string]string{
+			"issue": `{steps: [{name: a, run: echo $HIDDEN, into: out}, {name: b, run: "true"}], result: "${{ out.stdout }}"}`,
+			"use":   `{inputs: {key: {secret: true}}, steps: {fail: x}}`,
+		}[name]))
+	})
 	for name, steps := range map[string]string{
 		"stderr of a secret step":     `{name: a, run: "echo $HIDDEN >&2; exit 1", secret: true, retry: {times: 1, delay: 1ms}}`,
 		"refusal of a secret request": fmt.Sprintf(`{name: a, http: {url: %q}, secret: true}`, server.URL),
 		"printed before it is read":   `[{name: a, run: echo $HIDDEN}, {name: b, run: "true"}, {fail: "${{ secret('HIDDEN') }}"}]`,
 		"printed before it is copied": `[{name: a, run: echo $HIDDEN}, {name: b, run: "true"}, {set: {password: "${{ env('HIDDEN') }}"}}, {fail: x}]`,
+		"copied twice":                `[{name: a, run: echo $HIDDEN, into: out}, {name: b, run: "true"}, {set: {t: "${{ trim(out.stdout) }}"}}, {set: {token: "${{ t }}"}}, {fail: x}]`,
+		"the result of a subflow":     `[{subflow: issue, with: {}, into: password}, {fail: x}]`,
+		"given to a subflow":          `[{name: a, run: echo $HIDDEN, into: out}, {name: b, run: "true"}, {subflow: use, with: {key: "${{ out.stdout }}"}}]`,
+		"put in the result":           `[{name: a, run: echo $HIDDEN, into: out}, {name: b, run: "true"}, {fail: x}]` + "\nresult: {token: '${{ out.stdout }}'}",
+		"taken for a variable":        `{log: "${{ env(secret('HIDDEN')) }}"}`,
 		"taken for a duration":        `{sleep: "${{ secret('HIDDEN') }}"}`,
 		"taken for a count":           `{foreach: 1..2, concurrency: "${{ secret('HIDDEN') }}", do: {log: x}}`,
 		"quoted in a comment":         `{name: a, approval: {message: "${{ secret('HIDDEN') }}"}}`,
 	} {
 		path := filepath.Join(t.TempDir(), "ruflo.db")
-		recorded := engine.New(engine.WithJournal(openStore(t, path, "key")))
+		recorded := engine.New(subflows, engine.WithJournal(openStore(t, path, "key")))
 		result, err := mustCompile(recorded, "steps: "+steps).Run(t.Context(), nil)
 		if len(result.Waits) > 0 {
 			if err := recorded.Answer(1, wait.Answer{Verb: wait.Decide, As: "manager", Outcome: wait.Rejected, Comment: "not " + secret}); err != nil {
@@ -40,7 +52,7 @@ func TestASecretStaysOutOfErrorsAndTheStore(t *testing.T) {
 			if !strings.HasSuffix(err.Error(), "not ***") {
 				t.Errorf("%s: the comment is lost in %v", name, err)
 			}
-		} else if _, unrecorded := mustCompile(engine.New(), "steps: "+steps).Run(t.Context(), nil); strings.Contains(unrecorded.Error(), mark) {
+		} else if _, unrecorded := mustCompile(engine.New(subflows), "steps: "+steps).Run(t.Context(), nil); strings.Contains(unrecorded.Error(), mark) {
 			t.Errorf("%s: it is in %v", name, unrecorded)
 		}
 		if strings.Contains(err.Error(), mark) || bytes.Contains(must(os.ReadFile(path)), []byte(mark)) {

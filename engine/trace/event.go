@@ -121,7 +121,7 @@ func maskedPayloads(args, output value.Value, whole bool, marks Marks, m *value.
 }
 
 func (d Draw) masked(m *value.Masker) Draw {
-	d.Value, d.Failure = m.Value(d.Value), m.Text(d.Failure)
+	d.Argument, d.Value, d.Failure = m.Text(d.Argument), m.Value(d.Value), m.Text(d.Failure)
 	return d
 }
 
