@@ -3,6 +3,8 @@ package flowtest
 import (
 	"cmp"
 	"fmt"
+	"iter"
+	"slices"
 	"strings"
 
 	"github.com/ruflo-go/ruflo/engine/expr"
@@ -87,7 +89,7 @@ func (r *reader) step(pair flow.Pair) func(*outcome) string {
 	return func(run *outcome) string {
 		pattern, _ := run.Outline.Pattern(pair.Key.Text) // It was checked against the same flow.
 		latest, paths := map[string]*trace.Step{}, []string{}
-		for step := range run.Find(pattern) {
+		for step := range run.find(pattern) {
 			if latest[step.Path()] == nil {
 				paths = append(paths, step.Path())
 			}
@@ -109,6 +111,23 @@ func (r *reader) step(pair flow.Pair) func(*outcome) string {
 		}
 		return ""
 	}
+}
+
+// find is [trace.Trace.Find] for a test that may expect something of each step of a long run.
+func (run *outcome) find(pattern flow.Pattern) iter.Seq[*trace.Step] {
+	path, single := pattern.Single()
+	if !single {
+		return run.Find(pattern)
+	}
+	if run.byPath == nil {
+		run.byPath = map[string][]*trace.Step{}
+		for step := range run.Steps() {
+			if at := step.Path(); step.ID > 0 && step.Role == trace.Plain {
+				run.byPath[at] = append(run.byPath[at], step)
+			}
+		}
+	}
+	return slices.Values(run.byPath[path])
 }
 
 // differs compares a value with what is wanted, where *** stands for any secret.

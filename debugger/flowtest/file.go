@@ -61,6 +61,7 @@ type outcome struct {
 	*trace.Trace
 	secrets *value.Masker
 	env     expr.Env
+	byPath  map[string][]*trace.Step
 }
 
 // Live reports whether the test lets any step have a real effect.

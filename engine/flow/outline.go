@@ -3,6 +3,7 @@ package flow
 import (
 	"slices"
 	"strconv"
+	"sync"
 )
 
 // Kind is what a step does. Its text is the step's key in a document.
@@ -66,6 +67,10 @@ const (
 // of it, without parsing anything. Defs are in document order, and Defs[0] is the flow itself.
 type Outline struct {
 	Defs []*Def
+
+	// named has the Defs of each name, once a pattern has been read.
+	named   map[string][]*Def
+	indexed sync.Once
 }
 
 // Def describes one step of an [Outline].
@@ -127,11 +132,14 @@ func (d *Def) Path(indexes ...int) string {
 			break
 		}
 	}
-	path += d.Name
-	for _, index := range slices.Backward(loops) {
-		path += "[" + strconv.Itoa(index) + "]"
+	if len(loops) == 0 {
+		return path + d.Name
 	}
-	return path
+	suffix := make([]byte, 0, 32)
+	for _, index := range slices.Backward(loops) {
+		suffix = append(strconv.AppendInt(append(suffix, '['), int64(index), 10), ']')
+	}
+	return path + d.Name + string(suffix)
 }
 
 // Calls reports whether the arm's steps belong to a flow that its owner calls.

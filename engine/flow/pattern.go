@@ -33,6 +33,14 @@ func (p Pattern) Exactness() int {
 	return fixed
 }
 
+// Single returns the path of the one step that the pattern covers, unless it leaves an index open.
+func (p Pattern) Single() (path string, ok bool) {
+	if p.Exactness() < len(p.Indexes) {
+		return "", false
+	}
+	return p.Def.Path(p.Indexes...), true
+}
+
 // Pattern reads a step path. An unknown step is refused with the nearest name.
 func (o *Outline) Pattern(path string) (Pattern, error) {
 	var names []string
@@ -51,11 +59,12 @@ func (o *Outline) Pattern(path string) (Pattern, error) {
 		names, given = append(names, name), append(given, indexes)
 	}
 	plain := strings.Join(names, "/")
-	at := slices.IndexFunc(o.Defs[1:], func(def *Def) bool { return def.Name == names[len(names)-1] && def.Path() == plain })
+	namesakes := o.namesakes(names[len(names)-1])
+	at := slices.IndexFunc(namesakes, func(def *Def) bool { return def.Path() == plain })
 	if at < 0 {
 		return Pattern{}, fmt.Errorf("there is no step %q%s", plain, o.hint(plain))
 	}
-	pattern := Pattern{Def: o.Defs[at+1]}
+	pattern := Pattern{Def: namesakes[at]}
 	for i, loops := range pattern.Def.loopCounts() {
 		if len(given[i]) > loops {
 			return Pattern{}, fmt.Errorf("%q has too many indexes: %s is inside %d loops", path, names[i], loops)
@@ -63,6 +72,16 @@ func (o *Outline) Pattern(path string) (Pattern, error) {
 		pattern.Indexes = append(append(pattern.Indexes, given[i]...), slices.Repeat([]int{-1}, loops-len(given[i]))...)
 	}
 	return pattern, nil
+}
+
+func (o *Outline) namesakes(name string) []*Def {
+	o.indexed.Do(func() {
+		o.named = make(map[string][]*Def, len(o.Defs))
+		for _, def := range o.Defs[1:] {
+			o.named[def.Name] = append(o.named[def.Name], def)
+		}
+	})
+	return o.named[name]
 }
 
 func (o *Outline) hint(path string) string {

@@ -1,8 +1,6 @@
 package machine
 
 import (
-	"slices"
-
 	"github.com/ruflo-go/ruflo/engine/flow"
 )
 
@@ -103,7 +101,7 @@ func (s *survey) step(n *node, prospect Prospect) {
 		return
 	}
 	s.asides(n)
-	if slices.ContainsFunc(s.machine.mocks, func(mock *Mock) bool { return mock.Pattern.Def == n.def && mock.Pattern.Exactness() == 0 }) {
+	if s.machine.mocks.cover(n.def) {
 		return
 	}
 	s.prospects[n.def.ID] = prospect

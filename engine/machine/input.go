@@ -91,7 +91,7 @@ func (m *Machine) apply(input *Input) error {
 			break
 		}
 	case Mocked:
-		m.setMock(input.Mock)
+		m.mocks.set(input.Mock)
 	case Stepwise, Freely:
 		m.setStepwise(input.Type == Stepwise)
 	case Diverge:

@@ -58,7 +58,7 @@ type Machine struct {
 	calls    int
 	timers   timerHeap
 	signals  map[string][]value.Value
-	mocks    []*Mock
+	mocks    mockTable
 	ending   Ending
 	finished bool
 

@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/ruflo-go/ruflo/engine/flow"
@@ -14,17 +15,52 @@ type Mock struct {
 	Results []Result
 }
 
-func (m *Machine) setMock(mock *Mock) {
-	m.mocks = slices.DeleteFunc(m.mocks, func(old *Mock) bool {
-		return old.Pattern.Def == mock.Pattern.Def && slices.Equal(old.Pattern.Indexes, mock.Pattern.Indexes)
-	})
-	if len(mock.Results) > 0 {
-		m.mocks = append(m.mocks, new(*mock))
+// mockTable holds a run's mocks. A test of a long loop has one for each iteration, so those are found by their path.
+type mockTable struct {
+	single map[string]*Mock
+	// broad are those that leave an index open, in the order that they were set.
+	broad []*Mock
+}
+
+func (t *mockTable) empty() bool { return len(t.single)+len(t.broad) == 0 }
+
+func (t *mockTable) all() []*Mock {
+	all := slices.Clone(t.broad)
+	for _, path := range slices.Sorted(maps.Keys(t.single)) {
+		all = append(all, t.single[path])
+	}
+	return all
+}
+
+func (t *mockTable) set(mock *Mock) {
+	switch path, single := mock.Pattern.Single(); {
+	case !single:
+		t.broad = slices.DeleteFunc(t.broad, func(old *Mock) bool {
+			return old.Pattern.Def == mock.Pattern.Def && slices.Equal(old.Pattern.Indexes, mock.Pattern.Indexes)
+		})
+		if len(mock.Results) > 0 {
+			t.broad = append(t.broad, new(*mock))
+		}
+	case len(mock.Results) == 0:
+		delete(t.single, path)
+	case t.single == nil:
+		t.single = map[string]*Mock{path: new(*mock)}
+	default:
+		t.single[path] = new(*mock)
 	}
 }
 
+// cover reports whether a step is mocked in every iteration.
+func (t *mockTable) cover(def *flow.Def) bool {
+	return !t.empty() && (t.single[def.Path()] != nil ||
+		slices.ContainsFunc(t.broad, func(mock *Mock) bool { return mock.Pattern.Def == def && mock.Pattern.Exactness() == 0 }))
+}
+
 func (m *Machine) mockFor(f *frame) (best *Mock) {
-	for _, mock := range m.mocks {
+	if mock := m.mocks.single[f.path()]; mock != nil && mock.Pattern.Def == f.node.def {
+		return mock
+	}
+	for _, mock := range m.mocks.broad {
 		if mock.Pattern.Def == f.node.def && mock.Pattern.Matches(f.node.def, f.place.indexes()) &&
 			(best == nil || mock.Pattern.Exactness() >= best.Pattern.Exactness()) {
 			best = mock

@@ -52,8 +52,11 @@ func (s *snapshot) all() {
 	for failure := range value.Each(c, &m.ending.UndoErrors) {
 		trace.CodeError(c, failure)
 	}
-	for mock := range value.Each(c, &m.mocks) {
-		required(c, mock).code(c, m.plan)
+	mocks := m.mocks.all()
+	for mock := range value.Each(c, &mocks) {
+		if required(c, mock).code(c, m.plan); c.Reading() && c.Decoder.Err() == nil {
+			m.mocks.set(*mock)
+		}
 	}
 	s.signals()
 	s.thread(&m.main)

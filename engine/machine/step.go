@@ -103,7 +103,7 @@ func (m *Machine) attempt(f *frame) {
 	f.expired, f.origin, f.cancelling, f.listed, f.out = nil, false, false, 0, outcome{}
 	step := f.node.step
 	var mock *Mock
-	if len(m.mocks) > 0 {
+	if !m.mocks.empty() {
 		mock = m.mockFor(f)
 	}
 	var err error
