@@ -21,6 +21,7 @@ type Reader struct {
 	Secrets *value.Masker
 
 	journal journal.Journal
+	series  journal.Reader
 	reveal  bool
 	// The events of the records before next have been read, and the secrets of those before learned.
 	next, learned int
@@ -73,7 +74,7 @@ func (r *Reader) ReadUpTo(records int, each func(trace.Event) error) error {
 	if err == nil {
 		err = r.records(r.next, min(records, r.Run.Records), func(record []byte) error {
 			r.next++
-			return journal.ReadEvents(record, sealer, func(event trace.Event) error {
+			return r.series.Events(record, sealer, func(event trace.Event) error {
 				if !r.reveal && r.Secrets.Active() {
 					event = event.Masked(r.Secrets)
 				}

@@ -37,6 +37,7 @@ type recorder struct {
 	pinned   *journal.Plan
 	// record gathers what the next commit writes, along with the machine's events from index written on.
 	record    journal.Record
+	writer    journal.Writer
 	beginning journal.Beginning
 	written   int
 	// secretsWritten counts the masker's secrets that are on record.
@@ -197,12 +198,12 @@ func (r *runner) cutRecord(release bool) ([]byte, error) {
 	}
 	if secrets.Active() || r.secrecy().expected {
 		record.Secrets = &journal.Secrets{Texts: secrets.Secrets(), Public: secrets.Public, Paths: secrets.Paths}
-		if record.Snapshot == nil {
-			record.Secrets.Texts = record.Secrets.Texts[rec.secretsWritten:]
+		if record.Snapshot == nil && rec.run.Sensitive {
+			record.Secrets.Texts, record.Secrets.Paths = record.Secrets.Texts[rec.secretsWritten:], nil
 		}
 	}
 	const bytesPerEvent = 24
-	return record.Append(make([]byte, 0, bytesPerEvent*(len(record.Events)+4)), r.plan, secrets, rec.journal)
+	return rec.writer.Append(make([]byte, 0, bytesPerEvent*(len(record.Events)+4)), record, r.plan, secrets, rec.journal)
 }
 
 // summary returns the run as lists will show it after the record that has just been cut.

@@ -142,9 +142,11 @@ func (f *Follower) Import(into journal.Journal, key string) (int64, error) {
 		return 0, err
 	}
 	defer into.Disown(run.ID)
+	var reader journal.Reader
+	var writer journal.Writer
 	had := 0
 	count := func(trace.Event) error { had++; return nil }
-	err = into.Records(run.ID, 0, func(record []byte) error { return journal.ReadEvents(record, nil, count) })
+	err = into.Records(run.ID, 0, func(record []byte) error { return reader.Events(record, nil, count) })
 	texts := secrets.Secrets()
 	// A copy that is ahead of this follower stays as it is.
 	for last := had > len(f.events); err == nil && !last; texts = nil {
@@ -160,7 +162,7 @@ func (f *Follower) Import(into journal.Journal, key string) (int64, error) {
 		batch = &journal.Batch{Release: last}
 		if len(record.Events) > 0 {
 			run.Records++
-			batch.Record, err = record.Append(nil, r.plan, secrets, into)
+			batch.Record, err = writer.Append(nil, &record, r.plan, secrets, into)
 		}
 		if batch.Run = run; err == nil {
 			_, err = into.Commit(batch)

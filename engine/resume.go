@@ -109,8 +109,9 @@ func (r *runner) replay() (past []trace.Event, unstarted []int32, err error) {
 	if wanted {
 		number = 0
 	}
+	var reader journal.Reader
 	err = rec.journal.Records(rec.id, number, func(data []byte) error {
-		record, err := journal.ReadRecord(data, r.plan, rec.journal)
+		record, err := reader.Record(data, r.plan, rec.journal)
 		if err != nil {
 			return err
 		}
@@ -228,7 +229,7 @@ func (e *Engine) writeOff(run *journal.Run) bool {
 	run.Records++
 	record := journal.Record{Events: []trace.Event{{Type: trace.Ended, Status: Cancelled, At: run.Elapsed, Data: &trace.Data{Error: run.Error}}}}
 	batch := &journal.Batch{Run: *run}
-	if batch.Record, err = record.Append(nil, nil, nil, nil); err == nil {
+	if batch.Record, err = new(journal.Writer).Append(nil, &record, nil, nil, nil); err == nil {
 		_, err = e.journal.Commit(batch)
 	}
 	return err == nil

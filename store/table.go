@@ -134,6 +134,10 @@ func (t *tx) has(in table, k key) bool {
 }
 
 func (t *tx) put(in table, k key, data []byte) {
+	// What is in the arena stays in use where it is, so growing it would only add copies.
+	if size := len(data) + sumSize; size > cap(t.arena)-len(t.arena) {
+		t.arena = make([]byte, 0, max(size, min(2*cap(t.arena), keptArena)))
+	}
 	start := len(t.arena)
 	t.arena = append(t.arena, data...)
 	t.putSince(in, k, start)

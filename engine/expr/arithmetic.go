@@ -96,7 +96,7 @@ func (f *frame) arithmetic(op string, a, b any) (any, error) {
 		if err := f.reserve(1, len(left)+len(right)); err != nil {
 			return nil, err
 		}
-		return left + right, nil
+		return value.Join(left, right), nil
 	}
 	hint := conversionHint(a, b)
 	if _, isList := a.(*value.List); isList && op == "+" {

@@ -79,7 +79,7 @@ func (t interpolation) eval(env Env) (value.Value, error) {
 		}
 		pieces = append(pieces, piece)
 	}
-	text := strings.Join(pieces, "")
+	text := value.Join(pieces...)
 	if t.isURL {
 		if err := t.checkSegments(text, pieces); err != nil {
 			return nil, err

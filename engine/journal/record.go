@@ -19,10 +19,11 @@ type Sealer interface {
 // Record is what one commit adds to a run: the events, for looking at it, and what a replay needs.
 //
 // Its bytes start with a form. A plain record is the events, then the rest. A sealed one is the masked events,
-// then the secrets, the real events and the rest, encrypted.
+// then the secrets, the real events and the rest, encrypted. A record that continues the one before may point to the
+// large values there, so records are read in order, from the first or from one with a snapshot.
 type Record struct {
 	Events []trace.Event
-	// Secrets is set for a run that has any. It has those that are new, or all of them beside a snapshot.
+	// Secrets is set for a run that has any. It has what is new of them, or all beside a snapshot.
 	Secrets *Secrets
 
 	// Beginning is set in the first record, and beside a snapshot.
@@ -59,7 +60,9 @@ type Secrets struct {
 // Teach passes the secrets on to a masker.
 func (s *Secrets) Teach(m *value.Masker) {
 	if s != nil {
-		m.Public, m.Paths = s.Public, s.Paths
+		if m.Public = s.Public; s.Paths != nil {
+			m.Paths = s.Paths
+		}
 		m.Add(value.Strings(s.Texts))
 	}
 }
@@ -68,26 +71,9 @@ func (s *Secrets) Teach(m *value.Masker) {
 const (
 	formPlain byte = iota + 1
 	formSealed
+	// formContinues is added to that of a record which continues the one before.
+	formContinues byte = 0x40
 )
-
-// Append encodes the record. With Secrets set it is sealed, and the masker hides them in the public part.
-func (r *Record) Append(out []byte, plan *machine.Plan, masker *value.Masker, sealer Sealer) ([]byte, error) {
-	if r.Secrets == nil {
-		encoder := &value.Encoder{Bytes: append(out, formPlain)}
-		r.code(value.Coder{Encoder: encoder}, plan)
-		return encoder.Bytes, nil
-	}
-	public, private := &value.Encoder{}, &value.Encoder{}
-	public.Len(len(r.Events))
-	events := trace.EventCoder{Coder: value.Coder{Encoder: public}}
-	for _, event := range r.Events {
-		event = event.Masked(masker)
-		events.Event(&event)
-	}
-	r.Secrets.code(value.Coder{Encoder: private})
-	r.code(value.Coder{Encoder: private}, plan)
-	return appendSealed(out, public.Bytes, private.Bytes, sealer)
-}
 
 func appendSealed(out, public, private []byte, sealer Sealer) ([]byte, error) {
 	sealed, err := sealer.Seal(private)
@@ -101,9 +87,9 @@ func split(data []byte) (public, sealed []byte, err error) {
 	switch {
 	case len(data) == 0:
 		return nil, nil, value.ErrDamaged
-	case data[0] == formPlain:
+	case data[0]&^formContinues == formPlain:
 		return data[1:], nil, nil
-	case data[0] != formSealed:
+	case data[0]&^formContinues != formSealed:
 		return nil, nil, fmt.Errorf("it is in form %d, which a newer ruflo wrote; upgrade to read it", data[0])
 	}
 	length, width := binary.Uvarint(data[1:])
@@ -126,6 +112,10 @@ func (r *Record) code(c value.Coder, plan *machine.Plan) {
 	for event := range value.Each(c, &r.Events) {
 		events.Event(event)
 	}
+	c.Aside(func() { r.codeRest(c, plan) })
+}
+
+func (r *Record) codeRest(c value.Coder, plan *machine.Plan) {
 	if value.Optional(c, &r.Beginning) {
 		r.Beginning.Origin.Code(c)
 		c.Strings(&r.Beginning.Env)
@@ -142,60 +132,4 @@ func (r *Record) code(c value.Coder, plan *machine.Plan) {
 	for id := range value.Each(c, &r.Unstarted) {
 		value.Signed(c, id)
 	}
-}
-
-// open returns a decoder at a record's real events, and its secrets if it is sealed.
-func open(data []byte, sealer Sealer) (*value.Decoder, *Secrets, error) {
-	public, sealed, err := split(data)
-	if err != nil || sealed == nil {
-		return value.NewDecoder(public), nil, err
-	}
-	private, err := sealer.Unseal(sealed)
-	if err != nil {
-		return nil, nil, err
-	}
-	decoder, secrets := value.NewDecoder(private), &Secrets{}
-	secrets.code(value.Coder{Decoder: decoder})
-	return decoder, secrets, decoder.Err()
-}
-
-// ReadRecord decodes a whole record of a run of the plan, secrets revealed.
-func ReadRecord(data []byte, plan *machine.Plan, sealer Sealer) (*Record, error) {
-	decoder, secrets, err := open(data, sealer)
-	if err != nil {
-		return nil, err
-	}
-	record := &Record{Secrets: secrets}
-	record.code(value.Coder{Decoder: decoder}, plan)
-	return record, decoder.Err()
-}
-
-// ReadSecrets returns a record's secrets, or nil if it is not sealed.
-func ReadSecrets(data []byte, sealer Sealer) (*Secrets, error) {
-	_, secrets, err := open(data, sealer)
-	return secrets, err
-}
-
-// ReadEvents calls each with a record's events: the real ones given a sealer, and else the masked ones.
-func ReadEvents(data []byte, sealer Sealer, each func(trace.Event) error) error {
-	public, _, err := split(data)
-	decoder := value.NewDecoder(public)
-	if sealer != nil {
-		decoder, _, err = open(data, sealer)
-	}
-	if err != nil {
-		return err
-	}
-	var event trace.Event
-	events := trace.EventCoder{Coder: value.Coder{Decoder: decoder}}
-	for range decoder.Len() {
-		event = trace.Event{}
-		if events.Event(&event); decoder.Err() != nil {
-			break
-		}
-		if err := each(event); err != nil {
-			return err
-		}
-	}
-	return decoder.Err()
 }

@@ -29,7 +29,7 @@ func FuzzRecord(f *testing.F) {
 	}
 	record := journal.Record{Events: m.Events, Inputs: []journal.Input{{Input: machine.Input{Type: machine.Done}}}}
 	for _, record.Secrets = range []*journal.Secrets{nil, {Texts: []string{"abcdefg"}}} {
-		data, _ := record.Append(nil, plan, &value.Masker{}, unlocked{})
+		data, _ := new(journal.Writer).Append(nil, &record, plan, &value.Masker{}, unlocked{})
 		f.Add(data)
 	}
 	pinned, _ := journal.NewPlan(plan, unlocked{})
@@ -39,18 +39,18 @@ func FuzzRecord(f *testing.F) {
 			outline.Defs[len(outline.Defs)-1].Path()
 		}
 		run := trace.New(trace.Header{}, plan.Outline)
-		if journal.ReadEvents(data, nil, run.Apply) == nil {
+		if new(journal.Reader).Events(data, nil, run.Apply) == nil {
 			for step := range run.Steps() {
 				run.Diff(step)
 				step.Variables()
 			}
 		}
-		read, err := journal.ReadRecord(data, plan, unlocked{})
+		read, err := new(journal.Reader).Record(data, plan, unlocked{})
 		if err != nil {
 			return
 		}
-		written, _ := read.Append(nil, plan, &value.Masker{}, unlocked{})
-		if again, err := journal.ReadRecord(written, plan, unlocked{}); err != nil || len(again.Events) != len(read.Events) {
+		written, _ := new(journal.Writer).Append(nil, read, plan, &value.Masker{}, unlocked{})
+		if again, err := new(journal.Reader).Record(written, plan, unlocked{}); err != nil || len(again.Events) != len(read.Events) {
 			t.Errorf("a record that was read and written again does not read: %v", err)
 		}
 	})

@@ -2,8 +2,8 @@ package value
 
 import (
 	"encoding/binary"
-	"errors"
 	"math"
+	"slices"
 	"unsafe"
 )
 
@@ -20,7 +20,7 @@ const (
 	tagLeaf
 	tagBranch
 	tagShared   // the nth large value of this stream, again
-	tagRegrowth // the first items of the nth large value, then more items
+	tagRegrowth // the beginning of the nth large value, a list or a text, then more
 )
 
 // shareFrom is the size from which a value is written once in a stream, however often it appears.
@@ -31,18 +31,12 @@ const shareFrom = 96
 type Encoder struct {
 	Bytes []byte
 
-	large   int
-	objects map[*Object]int
-	texts   map[textIdentity]int
-	lists   map[*Value]writtenList
+	// large counts the large values. They are found by their [origin], in written or, during an Aside, in outer.
+	large          int
+	written, outer map[unsafe.Pointer]numbered
 }
 
-type textIdentity struct {
-	data   *byte
-	length int
-}
-
-type writtenList struct{ number, length int }
+type numbered struct{ number, length int }
 
 // Uint writes a count.
 func (e *Encoder) Uint(n uint64) { e.Bytes = binary.AppendUvarint(e.Bytes, n) }
@@ -64,24 +58,49 @@ func (e *Encoder) Bool(b bool) {
 
 // Text writes a string.
 func (e *Encoder) Text(text string) {
-	e.Len(len(text))
+	if e.Len(len(text)); len(text) > cap(e.Bytes) {
+		e.Bytes = slices.Grow(e.Bytes, len(text)+len(text)/8) // Else the next byte would copy a huge text again.
+	}
 	e.Bytes = append(e.Bytes, text...)
 }
 
 func (e *Encoder) tag(tag byte) { e.Bytes = append(e.Bytes, tag) }
 
-func (e *Encoder) again(number int) {
-	e.tag(tagShared)
-	e.Len(number)
+// refer writes as much of a large value as it can by pointing to an earlier one. It returns how much that was, and
+// whether it was all. If it was none, it has written nothing.
+func (e *Encoder) refer(start unsafe.Pointer, length int) (kept int, whole bool) {
+	earlier, found := e.written[start]
+	if !found {
+		earlier, found = e.outer[start]
+	}
+	switch {
+	case !found:
+	case earlier.length == length:
+		e.tag(tagShared)
+		e.Len(earlier.number)
+		return length, true
+	default:
+		kept = min(earlier.length, length)
+		e.tag(tagRegrowth)
+		e.Len(earlier.number)
+		e.Len(kept)
+	}
+	return kept, false
 }
 
-// next numbers a large value, once it has been written.
-func (e *Encoder) next() int {
-	if e.large++; e.large == 1 {
-		e.objects, e.texts, e.lists = map[*Object]int{}, map[textIdentity]int{}, map[*Value]writtenList{}
+// number counts a large value, once it has been written.
+func (e *Encoder) number(start unsafe.Pointer, length, kept int) {
+	if e.written == nil {
+		e.written = map[unsafe.Pointer]numbered{}
 	}
-	return e.large - 1
+	if kept == 0 || kept < length {
+		e.written[start] = numbered{e.large, length}
+	}
+	e.large++
 }
+
+// Shared returns how many large values later ones can point to.
+func (e *Encoder) Shared() int { return e.large }
 
 // Value writes a value.
 func (e *Encoder) Value(v Value) {
@@ -109,46 +128,38 @@ func (e *Encoder) Value(v Value) {
 }
 
 func (e *Encoder) string(text string) {
-	identity := textIdentity{unsafe.StringData(text), len(text)}
-	if number, ok := e.texts[identity]; ok {
-		e.again(number)
-		return
+	start, large, kept := unsafe.Pointer(unsafe.StringData(text)), len(text) >= shareFrom, 0
+	if large {
+		var whole bool
+		if kept, whole = e.refer(start, len(text)); whole {
+			return
+		}
 	}
-	e.tag(tagString)
-	e.Text(text)
-	if len(text) >= shareFrom {
-		number := e.next()
-		e.texts[identity] = number
+	if kept == 0 {
+		e.tag(tagString)
+	}
+	if e.Text(text[kept:]); large {
+		e.number(start, len(text), kept)
 	}
 }
 
 func (e *Encoder) list(list *List) {
-	items := list.items
-	var earlier writtenList
-	if list.size >= shareFrom {
-		earlier = e.lists[&items[0]]
+	start, large, kept := unsafe.Pointer(unsafe.SliceData(list.items)), list.size >= shareFrom, 0
+	if large {
+		var whole bool
+		if kept, whole = e.refer(start, list.Len()); whole {
+			return
+		}
 	}
-	switch earlier.length {
-	case 0:
+	if kept == 0 {
 		e.tag(tagList)
-	case len(items):
-		e.again(earlier.number)
-		return
-	default:
-		kept := min(earlier.length, len(items))
-		e.tag(tagRegrowth)
-		e.Len(earlier.number)
-		e.Len(kept)
-		items = items[kept:]
 	}
-	e.Len(len(items))
-	for _, item := range items {
+	e.Len(list.Len() - kept)
+	for _, item := range list.items[kept:] {
 		e.Value(item)
 	}
-	if list.size >= shareFrom {
-		if number := e.next(); len(items) > 0 {
-			e.lists[&list.items[0]] = writtenList{number, list.Len()}
-		}
+	if large {
+		e.number(start, list.Len(), kept)
 	}
 }
 
@@ -157,9 +168,11 @@ func (e *Encoder) object(object *Object) {
 		e.tag(tagNull)
 		return
 	}
-	if number, ok := e.objects[object]; ok {
-		e.again(number)
-		return
+	start, large := unsafe.Pointer(object), object.size >= shareFrom
+	if large {
+		if _, whole := e.refer(start, 0); whole {
+			return
+		}
 	}
 	if object.branch {
 		e.tag(tagBranch)
@@ -171,188 +184,7 @@ func (e *Encoder) object(object *Object) {
 		e.Text(field.key)
 		e.Value(field.value)
 	}
-	if object.size >= shareFrom {
-		number := e.next()
-		e.objects[object] = number
+	if large {
+		e.number(start, 0, 0)
 	}
-}
-
-// ErrDamaged is the error of a [Decoder] whose bytes no [Encoder] wrote.
-var ErrDamaged = errors.New("the record is damaged")
-
-// Decoder reads what an [Encoder] wrote. After a fault every read gives a zero, and [Decoder.Err] says so.
-type Decoder struct {
-	rest  []byte
-	err   error
-	depth int
-	large []Value
-	names map[string]string
-}
-
-// NewDecoder reads from data. What it returns does not refer to data.
-func NewDecoder(data []byte) *Decoder { return &Decoder{rest: data} }
-
-// Err returns [ErrDamaged] if any read failed.
-func (d *Decoder) Err() error { return d.err }
-
-// More reports whether there are bytes left.
-func (d *Decoder) More() bool { return len(d.rest) > 0 }
-
-// Fail marks the data as damaged, for a caller that finds a field out of range.
-func (d *Decoder) Fail() { d.rest, d.err = nil, ErrDamaged }
-
-// Uint reads a count.
-func (d *Decoder) Uint() uint64 {
-	n, width := binary.Uvarint(d.rest)
-	if width <= 0 {
-		d.Fail()
-		return 0
-	}
-	d.rest = d.rest[width:]
-	return n
-}
-
-// Int reads a signed number.
-func (d *Decoder) Int() int64 {
-	n := d.Uint()
-	return int64(n>>1) ^ -int64(n&1)
-}
-
-// Below reads a count that must be less than bound.
-func (d *Decoder) Below(bound int) int {
-	n := d.Uint()
-	if n >= uint64(bound) {
-		d.Fail()
-		return 0
-	}
-	return int(n)
-}
-
-// Len reads a number of elements, which is never more than the bytes left.
-func (d *Decoder) Len() int {
-	n := d.Uint()
-	if n > uint64(len(d.rest)) {
-		d.Fail()
-		return 0
-	}
-	return int(n)
-}
-
-// Bool reads a flag.
-func (d *Decoder) Bool() bool { return d.Uint() == uint64(tagTrue) }
-
-func (d *Decoder) bytes() []byte {
-	n := d.Len()
-	text := d.rest[:n]
-	d.rest = d.rest[n:]
-	return text
-}
-
-// Text reads a string.
-func (d *Decoder) Text() string { return string(d.bytes()) }
-
-// Name reads a string that is likely to repeat, and keeps one copy of it.
-func (d *Decoder) Name() string {
-	const worthwhile, most = 1 << 10, 1 << 10
-	text := d.bytes()
-	if name, ok := d.names[string(text)]; ok {
-		return name
-	}
-	name := string(text)
-	if len(d.rest) > worthwhile && len(d.names) < most {
-		if d.names == nil {
-			d.names = map[string]string{}
-		}
-		d.names[name] = name
-	}
-	return name
-}
-
-// Object reads a value that is an object or, as nil, null.
-func (d *Decoder) Object() *Object {
-	object, _ := d.Value().(*Object)
-	return object
-}
-
-// Value reads a value.
-func (d *Decoder) Value() Value {
-	switch tag := byte(d.Below(int(tagRegrowth) + 1)); tag {
-	case tagNull:
-		return nil
-	case tagFalse, tagTrue:
-		return tag == tagTrue
-	case tagInt:
-		return d.Int()
-	case tagFloat:
-		return math.Float64frombits(d.Uint())
-	case tagBigInt:
-		return BigInt(d.Text())
-	case tagString:
-		text := d.Text()
-		return d.keep(text, len(text))
-	case tagShared:
-		return d.shared()
-	default:
-		return d.container(tag)
-	}
-}
-
-func (d *Decoder) keep(v Value, size int) Value {
-	if size >= shareFrom {
-		d.large = append(d.large, v)
-	}
-	return v
-}
-
-func (d *Decoder) shared() Value {
-	if number := d.Below(len(d.large)); d.err == nil {
-		return d.large[number]
-	}
-	return nil
-}
-
-func (d *Decoder) container(tag byte) Value {
-	// An object takes a few levels of nodes for each level of JSON.
-	if d.depth++; d.depth > 8*MaxDepth {
-		d.Fail()
-	}
-	defer func() { d.depth-- }()
-	if tag == tagLeaf || tag == tagBranch {
-		return d.node(tag == tagBranch)
-	}
-	var list *List
-	if tag == tagRegrowth {
-		if list, _ = d.shared().(*List); list == nil {
-			d.Fail()
-			return nil
-		}
-		if kept := d.Below(list.Len() + 1); kept < list.Len() {
-			list = list.Slice(0, kept)
-		}
-	}
-	items := make([]Value, d.Len())
-	for i := range items {
-		items[i] = d.Value()
-	}
-	if list == nil {
-		list = NewList(items...)
-	} else {
-		list = list.Append(items...)
-	}
-	return d.keep(list, list.size)
-}
-
-func (d *Decoder) node(branch bool) Value {
-	entries := make([]entry, d.Below(fanOut+1))
-	for i := range entries {
-		entries[i] = entry{d.Name(), d.Value()}
-		if branch && entries[i].node().Len() == 0 {
-			d.Fail()
-		}
-	}
-	if d.err != nil || len(entries) == 0 {
-		return Empty
-	}
-	node := newNode(entries, branch)
-	return d.keep(node, node.size)
 }

@@ -3,6 +3,7 @@ package value
 import (
 	"iter"
 	"math"
+	"slices"
 	"time"
 )
 
@@ -29,6 +30,21 @@ func Unpack(data []byte, code func(Coder)) error {
 
 // Reading reports whether c fills fields in.
 func (c Coder) Reading() bool { return c.Decoder != nil }
+
+// Aside codes fields that a reader may pass over: they can point to earlier values, but no later one points to them.
+func (c Coder) Aside(code func()) {
+	if d := c.Decoder; d != nil {
+		large := len(d.large)
+		code()
+		d.large = slices.Delete(d.large, large, len(d.large))
+		return
+	}
+	e := c.Encoder
+	large := e.large
+	e.outer, e.written = e.written, nil
+	code()
+	e.large, e.written, e.outer = large, e.outer, nil
+}
 
 // Signed codes a number.
 func Signed[N ~int | ~int32 | ~int64](c Coder, n *N) {

@@ -55,7 +55,7 @@ func appendObjectDiff(changes []Change, path Path, before, after *Object) []Chan
 }
 
 // fewItems is how many separate changes to a list are still easier to read, and to apply, than a new list.
-const fewItems = 8
+const fewItems, longList = 8, 256
 
 func appendListDiff(changes []Change, path Path, before, after *List) []Change {
 	if after.startsWith(before) && (before.Len() > 0 || after.Len() <= fewItems) {
@@ -65,8 +65,10 @@ func appendListDiff(changes []Change, path Path, before, after *List) []Change {
 		return changes
 	}
 	start, old, current := trimShared(before.items, after.items)
+	// Taking a batch off the front of a long queue does not make it a new list.
+	dequeued := start == 0 && len(current) == 0 && after.Len() > max(len(old), longList)
 	switch {
-	case len(old)+len(current) > fewItems || after.Len() == 0 || len(old) != len(current) && len(old)*len(current) > 0:
+	case len(old)+len(current) > fewItems && !dequeued || after.Len() == 0 || len(old) != len(current) && len(old)*len(current) > 0:
 		return append(changes, Change{Op: Replace, Path: path, Old: before, New: after})
 	case len(old) == len(current):
 		for i := range old {
@@ -85,11 +87,20 @@ func appendListDiff(changes []Change, path Path, before, after *List) []Change {
 
 // trimShared drops the items that a and b start and end with alike, and says how many it dropped at the start.
 func trimShared(a, b []Value) (start int, restOfA, restOfB []Value) {
-	for len(a) > 0 && len(b) > 0 && Equal(a[0], b[0]) {
-		a, b, start = a[1:], b[1:], start+1
+	shared := min(len(a), len(b))
+	if shared > 0 && &a[0] == &b[0] {
+		start = shared
 	}
-	for len(a) > 0 && len(b) > 0 && Equal(a[len(a)-1], b[len(b)-1]) {
-		a, b = a[:len(a)-1], b[:len(b)-1]
+	for start < shared && Equal(a[start], b[start]) {
+		start++
 	}
-	return start, a, b
+	a, b, shared = a[start:], b[start:], shared-start
+	end := 0
+	if shared > 0 && &a[len(a)-1] == &b[len(b)-1] {
+		end = shared
+	}
+	for end < shared && Equal(a[len(a)-1-end], b[len(b)-1-end]) {
+		end++
+	}
+	return start, a[:len(a)-end], b[:len(b)-end]
 }

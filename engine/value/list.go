@@ -12,6 +12,7 @@ type List struct {
 	// Only the list that reaches up to them may grow in place.
 	spare *atomic.Int64
 	size  int
+	// depth, like that of an Object, is not lowered by taking an item out.
 	depth int32
 }
 
@@ -36,6 +37,12 @@ func (l *List) include(items []Value) {
 		size, depth := measure(item)
 		l.size += size
 		l.depth = max(l.depth, depth)
+	}
+}
+
+func (l *List) exclude(items []Value) {
+	for _, item := range items {
+		l.size -= Size(item)
 	}
 }
 
@@ -64,15 +71,34 @@ func (l *List) Append(items ...Value) *List {
 	return &longer
 }
 
-// Slice returns the items from index from up to, not including, to.
-func (l *List) Slice(from, to int) *List { return NewList(l.items[from:to]...) }
+// Slice returns the items from index from up to, not including, to. It costs the lesser of what it keeps and drops.
+func (l *List) Slice(from, to int) *List {
+	if to-from <= l.Len()/2 {
+		return NewList(l.items[from:to]...)
+	}
+	part := *l
+	if part.items = l.items[from:]; to < l.Len() {
+		part.items, part.spare = l.items[from:to:to], nil
+	}
+	part.exclude(l.items[:from])
+	part.exclude(l.items[to:])
+	return &part
+}
 
 // splice returns l with drop items at index i replaced by items.
 func (l *List) splice(i, drop int, items ...Value) *List {
-	if i == len(l.items) {
+	switch {
+	case i == l.Len():
 		return l.Append(items...)
+	case len(items) == 0 && i == 0:
+		return l.Slice(drop, l.Len())
+	case len(items) == 0 && i+drop == l.Len():
+		return l.Slice(0, i)
 	}
-	return NewList(slices.Concat(l.items[:i], items, l.items[i+drop:])...)
+	spliced := &List{items: slices.Clip(slices.Concat(l.items[:i], items, l.items[i+drop:])), size: l.size, depth: l.depth}
+	spliced.exclude(l.items[i : i+drop])
+	spliced.include(items)
+	return spliced
 }
 
 // startsWith reports whether prefix is the beginning of l, at once when l grew from it in place.

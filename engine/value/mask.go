@@ -33,6 +33,10 @@ type Masker struct {
 	// starts rules out most positions in a text before the map is asked.
 	lengths map[string][]int
 	starts  *[1 << 12]bool
+	// longest is the length of the longest of known.
+	longest int
+	// learned and shown remember large values; a new secret empties shown.
+	learned, shown memo
 }
 
 var (
@@ -106,7 +110,7 @@ func (m *Masker) addText(text string) {
 		m.known, m.lengths, m.starts = map[string]bool{}, map[string][]int{}, new([1 << 12]bool)
 	}
 	m.texts = append(m.texts, text)
-	m.known[text] = true
+	m.known[text], m.longest, m.shown.walks = true, max(m.longest, len(text)), nil
 	if utf8.RuneCountInString(text) < inText {
 		return
 	}
@@ -127,7 +131,7 @@ func (m *Masker) addText(text string) {
 }
 
 func (m *Masker) index(form string) {
-	m.known[form] = true
+	m.known[form], m.longest = true, max(m.longest, len(form))
 	m.starts[startHash(form)] = true
 	lengths := m.lengths[form[:inText]]
 	if i, found := slices.BinarySearchFunc(lengths, len(form), func(a, b int) int { return b - a }); !found {
@@ -141,20 +145,36 @@ func startHash(text string) uint32 {
 
 // Learn finds the secrets in v: the values under keys that look secret.
 func (m *Masker) Learn(v Value) {
+	if _, depth := measure(v); depth > 0 {
+		seen := m.learned.open(v)
+		defer seen.close()
+		m.learn(v, seen)
+	}
+}
+
+func (m *Masker) learn(v Value, seen *memo) {
+	if _, depth := measure(v); depth == 0 {
+		return
+	}
+	earlier, whole := seen.recall(v)
+	if whole {
+		return
+	}
 	switch v := v.(type) {
 	case *List:
-		for i := 0; v.depth > 0 && i < v.Len(); i++ {
-			m.Learn(v.At(i))
+		for _, i := origin(earlier.of); v.depth > 0 && i < v.Len(); i++ {
+			m.learn(v.At(i), seen)
 		}
 	case *Object:
-		for key, field := range v.All() {
-			if m.SecretKey(key) {
-				m.Add(field)
+		for _, e := range v.entries {
+			if !v.branch && m.SecretKey(e.key) {
+				m.Add(e.value)
 			} else {
-				m.Learn(field)
+				m.learn(e.value, seen)
 			}
 		}
 	}
+	seen.keep(v, v)
 }
 
 // LearnAt is [Masker.Learn] for a value at a place in the context.
@@ -188,7 +208,7 @@ func (m *Masker) Text(text string) string {
 	if m == nil || m.known == nil {
 		return text
 	}
-	if m.known[text] {
+	if len(text) <= m.longest && m.known[text] {
 		return Masked
 	}
 	var masked strings.Builder
@@ -219,46 +239,73 @@ func (m *Masker) Value(v Value) Value {
 	if m == nil {
 		return v
 	}
+	seen := m.shown.open(v)
+	defer seen.close()
+	return m.hide(v, seen)
+}
+
+func (m *Masker) hide(v Value, seen *memo) Value {
+	earlier, whole := seen.recall(v)
+	if whole {
+		if earlier.result == earlier.of {
+			return v
+		}
+		return earlier.result
+	}
+	shown := v
 	switch typed := v.(type) {
 	case nil, bool:
 	case string:
-		if masked := m.Text(typed); masked != typed {
-			return masked
+		// Where the beginning has no secret, one can only lie near or after its end.
+		rest := typed
+		if _, clean := origin(earlier.of); earlier.result == earlier.of {
+			rest = typed[max(0, clean-m.longest):]
+		}
+		if masked := m.Text(rest); masked != rest {
+			shown = typed[:len(typed)-len(rest)] + masked
 		}
 	case *List:
-		return m.list(typed)
+		shown = m.list(typed, earlier, seen)
 	case *Object:
-		return m.object(typed)
+		shown = m.object(typed, seen)
 	default:
 		if m.known != nil && m.known[Text(v)] {
 			return Masked
 		}
 	}
-	return v
+	seen.keep(v, shown)
+	return shown
 }
 
-func (m *Masker) list(list *List) *List {
-	var items []Value
-	for i, item := range list.items {
-		if masked := m.Value(item); masked != item {
-			if items == nil {
-				items = slices.Clone(list.items)
+func (m *Masker) list(list *List, earlier walk, seen *memo) *List {
+	_, done := origin(earlier.of)
+	rest, hidden := list.items[done:], false
+	for i, item := range rest {
+		if masked := m.hide(item, seen); masked != item {
+			if !hidden {
+				rest, hidden = slices.Clone(rest), true
 			}
-			items[i] = masked
+			rest[i] = masked
 		}
 	}
-	if items == nil {
+	switch beginning, _ := earlier.result.(*List); {
+	case !hidden && earlier.result == earlier.of:
 		return list
+	case beginning == nil:
+		return NewList(rest...)
+	case earlier.result == earlier.of: // Its room to grow is the real list's.
+		return NewList(slices.Concat(beginning.items, rest)...)
+	default:
+		return beginning.Append(rest...)
 	}
-	return NewList(items...)
 }
 
-func (m *Masker) object(object *Object) *Object {
+func (m *Masker) object(object *Object, seen *memo) *Object {
 	masked := object
 	for key, field := range object.All() {
 		shown := Value(Masked)
 		if field == nil || !m.SecretKey(key) {
-			shown = m.Value(field)
+			shown = m.hide(field, seen)
 		}
 		if shownKey := m.key(key); shownKey != key {
 			masked = masked.Without(key).With(shownKey, shown)

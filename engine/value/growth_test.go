@@ -1,0 +1,109 @@
+package value_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+func TestTextsThatGrowFromOneStayApart(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 3))
+	texts, models := []string{strings.Repeat("x", 2000)}, []string{strings.Repeat("x", 2000)}
+	for i := range 500 {
+		from, cut, more := max(0, len(texts)-1-random.IntN(3)), random.IntN(8)/7, fmt.Sprint(i)
+		keep := len(texts[from]) - cut
+		texts, models = append(texts, value.Join(texts[from][:keep], more)), append(models, models[from][:keep]+more)
+	}
+	var encoder value.Encoder
+	encoder.Value(value.Strings(texts))
+	if !slices.Equal(texts, models) || !value.Equal(value.NewDecoder(encoder.Bytes).Value(), value.Strings(models)) {
+		t.Error("a text changed when another grew")
+	}
+}
+
+func TestListsThatAreCutAndGrownStayApart(t *testing.T) {
+	random := rand.New(rand.NewPCG(4, 4))
+	models := [][]value.Value{slices.Repeat([]value.Value{"a", "bb", "ccc"}, 400)}
+	lists := []*value.List{value.NewList(models[0]...)}
+	for i := range 300 {
+		from := max(0, len(lists)-1-random.IntN(2))
+		low, high := random.IntN(2)*random.IntN(12), lists[from].Len()-random.IntN(4)/3
+		added := slices.Repeat([]value.Value{int64(i)}, random.IntN(2)*5)
+		list, model := lists[from].Slice(low, high).Append(added...), slices.Concat(models[from][low:high], added)
+		draft := value.NewDraft(value.Empty.With("v", lists[from]), 0)
+		for _, change := range value.Diff(draft.Freeze(), value.Empty.With("v", list)) {
+			if err := draft.Apply(change); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if got, _ := draft.Freeze().Get("v"); !value.Equal(got, value.NewList(model...)) {
+			t.Fatalf("the diff to version %d gives another list", i)
+		}
+		lists, models = append(lists, list), append(models, model)
+	}
+	for i, list := range lists {
+		if !value.Equal(list, value.NewList(models[i]...)) {
+			t.Fatalf("version %d changed", i)
+		}
+	}
+}
+
+func TestTheDiffOfLargeObjectsHasEachChangeOnce(t *testing.T) {
+	random, before := rand.New(rand.NewPCG(5, 5)), value.Empty
+	for round := range 400 {
+		after, touched := before, map[string]bool{}
+		for range random.IntN(30) {
+			key := fmt.Sprint("k", random.IntN(4000))
+			_, had := before.Get(key)
+			if touched[key] = true; had && random.IntN(2) == 0 {
+				after = after.Without(key)
+			} else {
+				after = after.With(key, int64(round))
+			}
+		}
+		if changes := value.Diff(before, after); len(changes) != len(touched) {
+			t.Fatalf("%d keys changed, but the diff is %v", len(touched), changes)
+		}
+		before = after
+	}
+}
+
+func TestAMaskerThatRemembersShowsWhatANewOneWould(t *testing.T) {
+	random, masker := rand.New(rand.NewPCG(6, 6)), &value.Masker{}
+	masker.Add("left-right")
+	padding := strings.Repeat(".", 3000)
+	for range 8 {
+		text, list := padding, value.NewList(padding)
+		versions := []value.Value{text}
+		for i := range 30 {
+			piece := []string{"left-", "right", ".", ".", "later" + fmt.Sprint(random.IntN(300))}[random.IntN(5)]
+			text, list = value.Join(text, piece), list.Append(piece, value.Empty.With("note", text))
+			if i == 20 {
+				list = list.Append(value.Empty.With("password", "later"+fmt.Sprint(random.IntN(300))))
+			}
+			versions = append(versions, text, list, value.Empty.With("list", list))
+			for _, v := range []value.Value{text, list, versions[random.IntN(len(versions))]} {
+				fresh := masker.Clone()
+				fresh.Learn(v)
+				if masker.Learn(v); !value.Equal(masker.Value(v), fresh.Value(v)) {
+					t.Fatalf("%s is not masked as by a new masker", strings.ReplaceAll(value.JSON(v), padding, ""))
+				}
+			}
+		}
+	}
+}
+
+func TestALargeValueIsMaskedOnce(t *testing.T) {
+	masker, rows := &value.Masker{}, value.NewList()
+	for i := range 1000 {
+		rows = rows.Append(value.Empty.With("password", fmt.Sprint("secret", i)))
+	}
+	masker.Learn(rows)
+	if allocations := testing.AllocsPerRun(10, func() { masker.Value(value.Empty.With("rows", rows)) }); allocations > 10 {
+		t.Errorf("masking it again takes %v allocations", allocations)
+	}
+}

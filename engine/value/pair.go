@@ -1,0 +1,68 @@
+package value
+
+// cursor walks the entries of an object in order, and can step over a whole node. It has what is left of each node
+// on the way down, innermost last.
+type cursor []level
+
+type level struct {
+	entries []entry
+	branch  bool
+}
+
+// top returns the next entry, or nil at the end, and the node that it holds if it is that of a branch.
+func (c cursor) top() (*entry, *Object) {
+	if len(c) == 0 {
+		return nil, nil
+	}
+	last := &c[len(c)-1]
+	if last.branch {
+		return &last.entries[0], last.entries[0].node()
+	}
+	return &last.entries[0], nil
+}
+
+func (c cursor) skip() cursor {
+	last := &c[len(c)-1]
+	if last.entries = last.entries[1:]; len(last.entries) == 0 {
+		return c[:len(c)-1]
+	}
+	return c
+}
+
+func (c cursor) enter(node *Object) cursor {
+	if len(node.entries) == 0 {
+		return c
+	}
+	return append(c, level{node.entries, node.branch})
+}
+
+// pairUp visits, in order, each key of a or b with its entry in either, until visit returns false.
+// It passes over the nodes that the two share.
+func pairUp(a, b *Object, visit func(key string, inA, inB *entry) bool) bool {
+	if a == b {
+		return true
+	}
+	var levels [2][4]level
+	left, right := cursor(levels[0][:0]).enter(a), cursor(levels[1][:0]).enter(b)
+	for more := true; more; {
+		x, nodeX := left.top()
+		y, nodeY := right.top()
+		switch {
+		case x == nil && y == nil:
+			return true
+		case nodeX != nil && nodeX == nodeY:
+			left, right = left.skip(), right.skip()
+		case nodeX != nil && nodeX.Len() >= nodeY.Len():
+			left = left.skip().enter(nodeX)
+		case nodeY != nil:
+			right = right.skip().enter(nodeY)
+		case y == nil || x != nil && x.key < y.key:
+			more, left = visit(x.key, x, nil), left.skip()
+		case x == nil || y.key < x.key:
+			more, right = visit(y.key, nil, y), right.skip()
+		default:
+			more, left, right = visit(x.key, x, y), left.skip(), right.skip()
+		}
+	}
+	return false
+}
