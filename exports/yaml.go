@@ -2,11 +2,11 @@ package exports
 
 import (
 	"bufio"
-	"bytes"
 	"io"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -17,11 +17,12 @@ import (
 // writeYAMLReport respells the JSON report token by token: a YAML library's tree of it would take many times the
 // memory of the run.
 func writeYAMLReport(w io.Writer, t *trace.Trace) error {
-	var text bytes.Buffer
-	if err := report.Write(&text, t); err != nil {
-		return err
-	}
-	y := yamlWriter{bufio.NewWriter(w), jsontext.NewDecoder(&text, jsontext.AllowDuplicateNames(true))}
+	text, pipe := io.Pipe()
+	var writing sync.WaitGroup
+	writing.Go(func() { pipe.CloseWithError(report.Write(pipe, t)) })
+	defer writing.Wait()
+	defer text.Close()
+	y := yamlWriter{bufio.NewWriter(w), jsontext.NewDecoder(text, jsontext.AllowDuplicateNames(true))}
 	if err := y.value("", ""); err != nil {
 		return err
 	}
@@ -47,7 +48,13 @@ func (y yamlWriter) value(lead, indent string) error {
 		return err
 	}
 	kind := token.Kind()
-	end := map[jsontext.Kind]jsontext.Kind{'{': '}', '[': ']'}[kind]
+	var end jsontext.Kind
+	switch kind {
+	case '{':
+		end = '}'
+	case '[':
+		end = ']'
+	}
 	if end == 0 || y.json.PeekKind() == end || len(indent) > maxYAMLIndent {
 		y.WriteString(lead)
 		err = y.inline(token)

@@ -80,8 +80,9 @@ type runs struct {
 	pages  *pages[journal.Run]
 	filter runFilter
 	// marked is the run to compare with, or 0.
-	marked int64
-	story  preview[story]
+	marked   int64
+	story    preview[story]
+	followed follower
 }
 
 func newRuns(s *Screen) *runs {

@@ -27,8 +27,34 @@ type story struct {
 	undoErrors             []*trace.Error
 }
 
-func readStory(e *engine.Engine, id int64) (story, error) {
-	t, err := e.Load(id)
+// follower keeps the trace of an unfinished run, so that a preview reads only what is new. It serves one read at a time.
+type follower struct {
+	reader *engine.Reader
+	trace  *trace.Trace
+}
+
+func (f *follower) load(e *engine.Engine, id int64) (t *trace.Trace, err error) {
+	reader, t := f.reader, f.trace
+	*f = follower{}
+	current := reader != nil && reader.Run.ID == id
+	if current {
+		known := len(reader.Secrets.Secrets())
+		_, err = reader.Extend(t)
+		current = err == nil && known == len(reader.Secrets.Secrets()) // A new secret must be hidden in the old steps too.
+	}
+	if !current {
+		if reader, err = e.Open(id, false); err == nil {
+			t, err = reader.Trace()
+		}
+	}
+	if err == nil && !reader.Run.Status.Finished() {
+		*f = follower{reader, t}
+	}
+	return t, err
+}
+
+func (f *follower) readStory(e *engine.Engine, id int64) (story, error) {
+	t, err := f.load(e, id)
 	if err != nil || t.Root == nil {
 		return story{}, err
 	}
@@ -52,7 +78,7 @@ func readStory(e *engine.Engine, id int64) (story, error) {
 // storyOf returns what is known so far of a run's trace.
 func (r *runs) storyOf(run journal.Run) (story, bool, error) {
 	return r.story.get(r.app, number(run.ID), fmt.Sprint(run.Records, run.Status), func() (story, error) {
-		return readStory(r.app.Engine, run.ID)
+		return r.followed.readStory(r.app.Engine, run.ID)
 	})
 }
 
