@@ -172,7 +172,9 @@ func mapped[From, To any](items []From, convert func(From) To) (converted []To) 
 // datum holds a JSON value, with its integers exact.
 type datum struct{ value.Value }
 
-func (d datum) MarshalJSON() ([]byte, error) { return value.AppendJSON(nil, d.Value), nil }
+func (d datum) MarshalJSONTo(encoder *jsontext.Encoder) error {
+	return encoder.WriteValue(value.AppendJSON(encoder.AvailableBuffer(), d.Value))
+}
 
 func (d *datum) UnmarshalJSON(text []byte) (err error) {
 	d.Value, err = value.ParseJSON(text)

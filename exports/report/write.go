@@ -38,13 +38,25 @@ func Write(w io.Writer, t *trace.Trace) error {
 		out.WriteByte('}')
 	}
 	out.WriteString(",\n \"outline\":[")
-	for i, def := range t.Outline.Defs {
-		out.item(i, 1)
-		out.open(new(definitionOf(def)))
-		out.WriteByte('}')
-	}
+	out.outline(t.Outline)
 	out.WriteString("]}\n")
 	return cmp.Or(out.err, out.Flush())
+}
+
+// outline writes the definitions, which are the same for all the runs of a program.
+func (w *writer) outline(outline *flow.Outline) {
+	if w.outlined != outline {
+		w.outlineText.Reset()
+		for i, def := range outline.Defs {
+			if i > 0 {
+				w.outlineText.WriteByte(',')
+			}
+			w.outlineText.WriteString("\n  ")
+			w.err = cmp.Or(w.err, json.MarshalWrite(&w.outlineText, new(definitionOf(def)), w.options))
+		}
+		w.outlined = outline
+	}
+	_, _ = w.Write(w.outlineText.Bytes()) // Flush reports it.
 }
 
 func durationOf(t *trace.Trace) millis {
@@ -61,6 +73,9 @@ type writer struct {
 	entry   entry
 	scratch bytes.Buffer
 	err     error
+	// outlineText is the text of outlined, the last outline written.
+	outlined    *flow.Outline
+	outlineText bytes.Buffer
 }
 
 // bufferSize is how much is gathered for one write.
@@ -70,9 +85,9 @@ const bufferSize = 32 << 10
 var writers = sync.Pool{New: func() any { return &writer{Writer: bufio.NewWriterSize(nil, bufferSize), options: options()} }}
 
 func (w *writer) recycle() {
-	if w.scratch.Cap() <= bufferSize {
+	if w.err == nil && max(w.scratch.Cap(), w.outlineText.Cap()) <= bufferSize {
 		w.Reset(nil)
-		w.trace, w.entry, w.err = nil, entry{}, nil
+		w.trace, w.entry = nil, entry{}
 		writers.Put(w)
 	}
 }
