@@ -123,7 +123,7 @@ func (r *runner) lockKey() (string, error) {
 		return drawn, err
 	}, r.input))
 	if err != nil {
-		return "", fmt.Errorf("in the flow's lock: %w", err)
+		return "", &InputError{errors.New("in the flow's lock: " + secrets.Text(err.Error()))}
 	}
 	text := value.Text(key)
 	if masked := secrets.Text(text); masked != text {

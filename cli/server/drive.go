@@ -25,6 +25,8 @@ type order struct {
 	flow, requestID, traceParent string
 	input                        []byte
 	wait                         time.Duration
+	// traced keeps the steps in memory, which spares reading them back for the report.
+	traced bool
 }
 
 // runRef is the run that a request is about.
@@ -73,8 +75,12 @@ func (c *caller) start(o order) (runRef, error) {
 		if err != nil {
 			return nil, err
 		}
-		return program.Start(context.Background(), input, engine.RequestID(o.requestID), engine.RefuseRepeat(), engine.Traced(),
+		options := append(make([]engine.RunOption, 0, 6), engine.RequestID(o.requestID), engine.RefuseRepeat(),
 			engine.StartedBy(c.token.User), engine.TraceParent(checkedTraceParent(o.traceParent)), parking(o.wait))
+		if o.traced {
+			options = append(options, engine.Traced())
+		}
+		return program.Start(context.Background(), input, options...)
 	}, func() { c.bytes.give(size) })
 	if repeated, ok := errors.AsType[*journal.RepeatedError](err); ok {
 		return c.firstRun(repeated.Run, program.Name())

@@ -87,9 +87,10 @@ func TestAKeyStartsOneRunAndRetriesHoldNoSlot(t *testing.T) {
 }
 
 func TestAHeldLockIsAConflict(t *testing.T) {
-	c := newWorld(t, `{name: deploy, lock: production, steps: [{name: go, wait: go}]}`).serve(server.Config{})
-	c.expect(c.do("POST /flows/deploy", ""), 202)
-	c.expect(c.do("POST /flows/deploy", ""), 409, "held by run 1")
+	c := newWorld(t, `{name: deploy, lock: "${{ site }}", steps: [{name: go, wait: go}]}`).serve(server.Config{})
+	c.expect(c.do("POST /flows/deploy", `{"site": "a"}`), 202)
+	c.expect(c.do("POST /flows/deploy", `{"site": "a"}`), 409, "held by run 1")
+	c.expect(c.do("POST /flows/deploy", ""), 400, "lock", "site")
 }
 
 func TestARunOutlivesItsRequest(t *testing.T) {

@@ -48,7 +48,7 @@ func postFlow(x *exchange) error {
 	}
 	run, err := c.start(order{
 		flow: x.request.PathValue("name"), input: x.body, requestID: header.Get("Idempotency-Key"),
-		traceParent: header.Get("Traceparent"), wait: wait,
+		traceParent: header.Get("Traceparent"), wait: wait, traced: wait > 0,
 	})
 	if err != nil {
 		return err
@@ -97,7 +97,7 @@ func (x *exchange) report(run runRef, wait time.Duration) error {
 		return err
 	}
 	var t *trace.Trace
-	if result != nil && result.Status.Finished() {
+	if result != nil && result.Status.Finished() { // Its trace is nil if it was not traced.
 		t = result.Trace()
 	}
 	if t == nil {
