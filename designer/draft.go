@@ -1,7 +1,6 @@
 package designer
 
 import (
-	"bytes"
 	"crypto/rand"
 	"path/filepath"
 	"slices"
@@ -43,8 +42,8 @@ func (o Origin) draftPrefix() string {
 	return path + "\n"
 }
 
-// Drafts returns the flow's drafts, newest first, except those that are this text.
-func (o Origin) Drafts(text []byte) ([]Draft, error) {
+// Drafts returns the flow's drafts, newest first. Those whose text has been saved it deletes instead.
+func (o Origin) Drafts(saved Saved) ([]Draft, error) {
 	blobs, err := o.store.Blobs(draftKind)
 	if err != nil {
 		return nil, err
@@ -62,8 +61,10 @@ func (o Origin) Drafts(text []byte) ([]Draft, error) {
 			continue
 		}
 		draft, decoder := Draft{Kept: blob.Saved, name: blob.Name}, value.NewDecoder(blob.Data)
-		if draft.code(value.Coder{Decoder: decoder}); decoder.Err() == nil && !bytes.Equal(draft.Text, text) {
+		if draft.code(value.Coder{Decoder: decoder}); decoder.Err() == nil && !saved.Holds(draft.Text) {
 			drafts = append(drafts, draft)
+		} else if decoder.Err() == nil {
+			_ = o.Discard(draft) // If it stays, the next call tries again.
 		}
 	}
 	slices.SortFunc(drafts, func(a, b Draft) int { return b.Kept.Compare(a.Kept) })

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/ruflo-go/ruflo/designer/source"
 	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/journal"
 	"github.com/ruflo-go/ruflo/exports/atomicfile"
@@ -66,7 +67,7 @@ func Open(flows *store.Store, user, ref string, start []byte) (o Origin, saved S
 	saved, err = o.Latest()
 	switch {
 	case start != nil:
-		text = start
+		text = source.EncodedLike(start, saved.Text)
 	case o.File != "" && saved.Exists:
 		text = saved.Text
 	case o.File != "" && filepath.Ext(ref) == ".json":

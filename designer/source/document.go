@@ -46,15 +46,7 @@ func (f *Format) IsJSON() bool { return f.json }
 // nesting and alias expansion.
 func Parse(data []byte) (*Node, *Format, error) {
 	f := YAML()
-	for mark, marked := range map[string]encoding.Encoding{
-		"\xef\xbb\xbf": unicode.UTF8BOM,
-		"\xff\xfe":     unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
-		"\xfe\xff":     unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
-	} {
-		if bytes.HasPrefix(data, []byte(mark)) {
-			f.encoding = marked
-		}
-	}
+	f.encoding = encodingOf(data)
 	decoded, err := f.encoding.NewDecoder().Bytes(data)
 	if err != nil {
 		return nil, nil, err
@@ -75,6 +67,28 @@ func Parse(data []byte) (*Node, *Format, error) {
 		return nil, nil, ErrLayout
 	}
 	return root, f, nil
+}
+
+func encodingOf(data []byte) encoding.Encoding {
+	switch {
+	case bytes.HasPrefix(data, []byte("\xef\xbb\xbf")):
+		return unicode.UTF8BOM
+	case bytes.HasPrefix(data, []byte("\xff\xfe")):
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case bytes.HasPrefix(data, []byte("\xfe\xff")):
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	}
+	return encoding.Nop
+}
+
+// EncodedLike returns a text that has no byte order mark with that of another text, and in its encoding.
+func EncodedLike(text, other []byte) []byte {
+	if encodingOf(text) != encoding.Nop {
+		return text
+	}
+	// An encoder replaces what it cannot read.
+	encoded, _ := encodingOf(other).NewEncoder().Bytes(text)
+	return encoded
 }
 
 // load returns the structure and the values of a text, which guide the scanner through it; nil if it is empty.

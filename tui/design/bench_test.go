@@ -59,7 +59,7 @@ func BenchmarkKeyToFrame(b *testing.B) {
 	}
 }
 
-// typing opens a form, and types and deletes a letter of an expression, with completions and a preview.
+// typing opens a form, and types and deletes a letter of an expression, with completions.
 func typing(s *screen) func(int, kit.Canvas) {
 	place := s.selected()
 	f := s.form("editing", designer.Edit{Root: s.session.Root, Rows: place.Rows()}, false)

@@ -72,6 +72,8 @@ steps:
 // typist enters a flow from the top down, with keys alone.
 type typist struct {
 	*tuitest.Terminal
+	// write enters the text of a field.
+	write func(text string)
 	// lines has the line of the tree that each place of the flow ends up on, by its rows.
 	lines [][]int
 }
@@ -89,26 +91,33 @@ func (ty *typist) goTo(place *designer.Place) {
 
 // fill fills in an empty form. The space after a text closes the list of completions, so that tab moves on.
 func (ty *typist) fill(place *designer.Place) {
-	filled := map[string]bool{"": true}
-	for _, field := range place.Fields() {
+	filled, fields := map[string]bool{"": true}, place.Fields()
+	for len(fields) > 0 && fields[len(fields)-1].Read(place.Subject()) == nil {
+		fields = fields[:len(fields)-1]
+	}
+	for _, field := range fields {
 		v := field.Read(place.Subject())
 		if filled[field.Name] = v != nil; !filled[field.Needs] || field.Key == "undo_on" {
 			continue
+		}
+		if v != nil {
+			ty.WaitMatch("▸." + field.Label + " ")
 		}
 		switch {
 		case v == nil:
 		case field.Keyed():
 			for _, row := range field.Rows(v) {
-				ty.Type(row.Text + " \t")
+				ty.write(row.Text + " ")
+				ty.Type("\t")
 			}
 		case field.Type == flow.TypeChoice:
 			ty.Type(strings.Repeat(" ", slices.Index(slices.DeleteFunc(slices.Clone(field.Choices), func(c string) bool { return c == field.Default }), v.Text())+1))
 		case field.Type == flow.TypeBoolean:
 			ty.Type(" ")
 		case strings.HasSuffix(v.Text(), "\n"):
-			ty.Type(strings.ReplaceAll(v.Text(), "\n", "\r"))
+			ty.write(strings.ReplaceAll(v.Text(), "\n", "\r"))
 		default:
-			ty.Type(field.Text(v) + " ")
+			ty.write(field.Text(v) + " ")
 		}
 		ty.Type("\t")
 	}
@@ -179,6 +188,10 @@ func TestEveryExampleCanBeBuiltWithKeys(t *testing.T) {
 			d := newDesk(t)
 			d.store(example.Name, "steps: []\n")
 			top, ty := designer.Root(designer.Read(example.Name, example.Text).Root), &typist{Terminal: d.open(example.Name)}
+			// A frame for each letter is slow, so the flows that are not run get their texts pasted into the fields.
+			if ty.write = ty.Paste; runs[example.Name] != nil {
+				ty.write = ty.Type
+			}
 			ty.number(top)
 			settings := top.Child(0)
 			for row := range settings.Count() - 1 {
@@ -189,7 +202,7 @@ func TestEveryExampleCanBeBuiltWithKeys(t *testing.T) {
 			ty.Type("g\r")
 			ty.fill(settings)
 			ty.Press("ctrl+s")
-			ty.Wait("as version 2")
+			ty.Wait(example.Name + " v2")
 
 			want, err := flow.Parse(example.Text)
 			d.must(err)

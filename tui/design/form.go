@@ -26,6 +26,7 @@ type form struct {
 	inputs []*input
 	taken  designer.Names
 
+	previews previews
 	problems []flow.Problem
 	// scopes has what each field can read, by its Name; most share the one under "".
 	scopes map[string]*designer.Scope
@@ -34,6 +35,7 @@ type form struct {
 // form opens a form on the place that an edit selects. Verb begins the label for undo.
 func (s *screen) form(verb string, base designer.Edit, isNew bool) *form {
 	f := &form{screen: s, verb: verb, place: designer.Find(base.Root, base.Rows), isNew: isNew}
+	f.previews.app = s.app
 	f.dialog = &kit.Form{
 		Title: f.heading(), Submit: f.submit, Changed: f.typed, Cancel: f.cancel,
 		Extra: func() keys.Group { return formKeys().Bind(f) },
@@ -187,10 +189,10 @@ func (f *form) cancel() {
 func formKeys() keys.Table[*form] {
 	return keys.Table[*form]{Title: "Designer: forms", Keys: []keys.Key[*form]{
 		{
-			Keys: "ctrl+t", Hint: "compute it", Help: "Put the value in ${{ }}, so that it is computed", Do: (*form).compute,
+			Keys: "ctrl+t", Help: "Put the value in ${{ }}, so that it is computed", Do: (*form).compute,
 			Disabled: func(f *form) string {
 				in, i := f.focused()
-				return keys.Unless(in.looksComputed(i), "Not for this value")
+				return keys.Unless(in.literal(i), "Not for this value")
 			},
 		},
 		{

@@ -12,7 +12,6 @@ import (
 	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/value"
 	"github.com/ruflo-go/ruflo/tui/kit"
-	"github.com/ruflo-go/ruflo/tui/theme"
 )
 
 // input is one field in a form: a line, or for a mapping a line for each of its rows and an empty one to add to.
@@ -190,56 +189,4 @@ func (in *input) valueText(i int) string {
 		return in.RowValue(in.lines[i].Value)
 	}
 	return in.lines[i].Value
-}
-
-func (in *input) looksComputed(i int) bool {
-	return in.Interpolated() && in.Type != flow.TypeScript && in.scope() != nil && in.scope().LooksComputed(in.Field, in.valueText(i), in.earlier(i))
-}
-
-// earlier returns the rows whose writes a line sees.
-func (in *input) earlier(i int) []designer.Row {
-	if in.Type == flow.TypeAssignments {
-		return in.rows[:i]
-	}
-	return nil
-}
-
-// preview returns the value of a line, and the problems of the fields that have been filled in, this one's first.
-func (in *input) preview(i int) []kit.Line {
-	var own, others []kit.Line
-	for _, problem := range in.form.problems {
-		at := slices.IndexFunc(in.form.inputs, func(other *input) bool { return other.Covers(problem.Field) && !other.empty() })
-		if at >= 0 && in.form.inputs[at] == in {
-			own = append(own, problemLine(problem))
-		} else if at >= 0 {
-			problem.Message = in.form.inputs[at].Label + ": " + problem.Message
-			others = append(others, problemLine(problem))
-		}
-	}
-	var result *designer.Preview
-	if in.scope() != nil {
-		result = in.scope().Preview(in.Field, in.lines[i].Value, in.earlier(i))
-	}
-	switch {
-	case in.looksComputed(i):
-		own = append(own, append(kit.Styled(theme.Warn, "! This is plain text. "), kit.Hint("ctrl+t", "puts it in ${{ }}, to compute it")...))
-	case result == nil, result.Err != nil && len(own) > 0:
-	case result.Unknown != "":
-		own = append(own, kit.Styled(theme.Dim, "= ?  "+result.Unknown+" has no value in "+sampleName(in.form.sample)+"; run the flow, or give a sample with i"))
-	case result.Err != nil:
-		own = append(own, kit.Styled(theme.Warn, "! "+result.Err.Error()))
-	default:
-		line := append(kit.Styled(theme.Good, "= "), kit.Value(result.Value).Cut(previewCells)...)
-		own = slices.Insert(own, 0, append(line, theme.Dim.Of("  "+value.TypeName(result.Value)+in.origin(result))))
-	}
-	return append(own, others...)
-}
-
-const previewCells = 120
-
-func (in *input) origin(result *designer.Preview) string {
-	if result.Constant {
-		return ""
-	}
-	return ", from " + sampleName(in.form.sample)
 }

@@ -108,6 +108,6 @@ func (d *desk) expectSaved(term *tuitest.Terminal, want string) {
 	term.Press("ctrl+s")
 	term.WaitFor("the file to have\n"+want, func(screen string) bool {
 		text, _ := os.ReadFile(filepath.Join(d.dir, "flow.yaml"))
-		return string(text) == want && strings.Contains(screen, "Saved flow.yaml")
+		return string(text) == want && !strings.Contains(screen, "● modified")
 	})
 }

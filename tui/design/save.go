@@ -22,7 +22,9 @@ func (s *screen) saveOver(base designer.Saved, then func()) {
 			saved, err := s.origin.Save(a.Bytes, base)
 			if err == nil {
 				s.keeper.Drop()
-				_ = s.keeper.Flush() // A draft that stays is the saved text, which is never offered.
+				// A draft that outlives these has the saved text, and goes when the flow is next opened.
+				_ = s.keeper.Flush()
+				_, _ = s.origin.Drafts(saved)
 			}
 			return saved, err
 		}, func(saved designer.Saved, err error) {

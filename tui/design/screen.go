@@ -6,6 +6,7 @@
 package design
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/ruflo-go/ruflo/designer"
@@ -78,7 +79,8 @@ func open(app *kit.App, request kit.DesignRequest, clipboard *Clipboard) (*scree
 		return nil, err
 	}
 	s.keeper = s.origin.Keeper()
-	s.offered, err = s.origin.Drafts(text)
+	s.offered, err = s.origin.Drafts(s.saved)
+	s.offered = slices.DeleteFunc(s.offered, func(draft designer.Draft) bool { return bytes.Equal(draft.Text, text) })
 	s.draftFailed = err != nil
 	s.sample, s.stored = s.lastRun(), s.storedFlows()
 
