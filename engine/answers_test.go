@@ -1,9 +1,12 @@
 package engine_test
 
 import (
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/ruflo-go/ruflo/engine"
+	"github.com/ruflo-go/ruflo/engine/journal"
 	"github.com/ruflo-go/ruflo/engine/wait"
 )
 
@@ -26,5 +29,26 @@ func TestARecordedDecisionIsForTheApprovalThatWasOpen(t *testing.T) {
 			open = append(open, w.Path)
 		}
 		equal(t, "what is open when "+name, open, "[second]")
+	}
+}
+
+// asked is a journal that counts how often it is asked for mail.
+type asked struct {
+	journal.Journal
+	times atomic.Int64
+}
+
+func (a *asked) Mail(id int64) ([]journal.Mail, error) {
+	a.times.Add(1)
+	return a.Journal.Mail(id)
+}
+
+func TestOverdueTimersShareOneLookAtTheMail(t *testing.T) {
+	clock, j := engine.NewSimulatedClock(time.Now()), &asked{Journal: newStore(t)}
+	e := engine.New(engine.WithClock(clock), engine.WithJournal(j))
+	_, _ = mustCompile(e, `steps: {foreach: 1..200, concurrency: 200, tolerate: 200, do: {name: sign, approval: {}, timeout: 1d}}`).Run(t.Context(), nil)
+	clock.Skip(clock.Now().Add(48 * time.Hour))
+	if must(must(e.Resume(t.Context(), 1)).Wait()); j.times.Load() > 20 {
+		t.Errorf("the store was asked %d times", j.times.Load())
 	}
 }

@@ -30,7 +30,7 @@ var ErrVolatile = errors.New("it cannot outlive the process that started it, and
 // are due, and drives it until it ends or parks again. No finished step runs again.
 //
 // After an error the run is as it was. The error may be an [*InFlightError] or a [*LacksError], or wrap
-// [journal.ErrOwned], [journal.ErrFinished], [journal.ErrNoRun], [journal.ErrNoKey] or [ErrVolatile].
+// a [*journal.LockedError], [journal.ErrOwned], [journal.ErrFinished], [journal.ErrNoRun], [journal.ErrNoKey] or [ErrVolatile].
 func (e *Engine) Resume(ctx context.Context, id int64, options ...RunOption) (*Run, error) {
 	if e.journal == nil {
 		return nil, ErrNoJournal

@@ -44,6 +44,9 @@ type runner struct {
 	director                    *director // nil unless a fork is on its way to its point
 	answers                     []delivery
 
+	// mailSeen is the time up to which all answers have been fetched, so that timers due by then need not ask again.
+	mailSeen time.Duration
+
 	// ordered are the calls that have not been started, and flying counts those that have and are not back.
 	ordered []*flight
 	flying  int
@@ -237,8 +240,9 @@ func (r *runner) attend() bool {
 		return false
 	}
 	now := r.read()
-	if timed = timed && due <= now; timed && r.answerable && r.machine.Awaited() {
+	if timed = timed && due <= now; timed && r.answerable && r.machine.Awaited() && due > r.mailSeen {
 		r.fetchMail() // An answer given in time wins, even if it has not been noticed yet.
+		r.mailSeen = now
 	}
 	switch {
 	case len(r.answers) > 0 && r.answers[0].At <= now && (!timed || r.answers[0].At < due):
