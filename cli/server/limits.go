@@ -10,8 +10,8 @@ const (
 	// DefaultMaxRuns is how many runs requests can have under way. Timers, answers and schedules have a quarter more,
 	// so that requests cannot shut them out. A parked run does not count.
 	DefaultMaxRuns = 1024
-	// DefaultMaxBody is the size of a request's body, in bytes.
-	DefaultMaxBody = 4 << 20
+	// DefaultMaxBody is the size of a request's body, in bytes. As values, records and a report it takes many times that.
+	DefaultMaxBody = 1 << 20
 	// DefaultWait is how long POST /flows/NAME waits for its run.
 	DefaultWait = 30 * time.Second
 	// DefaultPatience is how long a client may take to send a request, or to take a piece of the response.

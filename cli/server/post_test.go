@@ -55,7 +55,7 @@ func TestBadRequestsStartNothing(t *testing.T) {
 	equal(t, "writing", os.WriteFile(file, []byte("steps: [{log: ran}]"), 0o600), nil)
 	for body, says := range map[string]string{
 		`{"n": `: "input.json:1:", `[1]`: "object", `{"n": "1"}`: "must be an integer", `{"n": 1, "m": 2}`: `\"m\"`, ``: `\"n\"`,
-		`n=1`: "input.json:1:", strings.Repeat("[", 1<<20): "invalid_argument",
+		`n=1`: "input.json:1:", strings.Repeat("[", 1<<19): "invalid_argument",
 	} {
 		c.expect(c.do("POST /flows/double", body), 400, says)
 	}
