@@ -151,14 +151,9 @@ func (s *Session) settleIn() error {
 	s.order.index(t)
 	s.record.index.load(t)
 	s.record.shown().Context() // The first context that is asked for costs the whole run, and later ones do not.
-	switch culprit := s.record.culprit(); {
-	case t.Status != trace.Failed:
-		s.goToPresent()
-	case culprit != nil:
-		s.goTo(failureOf(culprit), Stop{Reason: AtFailure})
-	case t.Culprit() != nil: // The whole run timed out there.
-		s.goTo(PlaceBefore(t.Culprit()), Stop{Reason: AtFailure})
-	default:
+	if place, failed := s.record.blame(); failed {
+		s.goTo(place, Stop{Reason: AtFailure})
+	} else {
 		s.goToPresent()
 	}
 	return nil

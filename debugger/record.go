@@ -20,9 +20,9 @@ type record struct {
 	// stale means that a secret came to light after some of masked was written.
 	stale bool
 	index index
-	// guilty is the culprit, if any, once blamed is set.
-	guilty *trace.Step
-	blamed bool
+	// guilty is the culprit and named the step that the run's error names, if any, once blamed is set.
+	guilty, named *trace.Step
+	blamed        bool
 }
 
 // shown returns the trace that clients read.
@@ -83,7 +83,7 @@ func (r *record) setHeader(header trace.Header) {
 // culprit returns the step whose failure failed the run, if there is one yet.
 func (r *record) culprit() *trace.Step {
 	if failure := r.plain.Error(); failure != nil && !r.blamed {
-		r.blamed = true
+		r.blamed, r.named = true, r.plain.Culprit()
 		for _, step := range slices.Backward(r.plain.Failures()) {
 			if step.Detail().Error.Step == failure.Step && step.Parent != nil && step.Role == trace.Plain {
 				r.guilty = step
@@ -92,6 +92,18 @@ func (r *record) culprit() *trace.Step {
 		}
 	}
 	return r.guilty
+}
+
+// blame returns the place of the failure that failed the run or, if the whole run timed out, of the step it was at.
+func (r *record) blame() (Place, bool) {
+	switch culprit := r.culprit(); {
+	case r.plain.Status != trace.Failed:
+	case culprit != nil:
+		return failureOf(culprit), true
+	case r.named != nil:
+		return PlaceBefore(r.named), true
+	}
+	return Place{}, false
 }
 
 // copyOf returns a trace that shares only immutable values with t, with the secrets that a masker knows hidden.

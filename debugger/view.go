@@ -209,8 +209,8 @@ func (v *View) Present() Place { return v.session.presentPlace() }
 
 // Failure returns the failure that failed the run, or the one that a live run is held at.
 func (v *View) Failure() (Place, bool) {
-	if culprit := v.session.record.culprit(); culprit != nil && v.Status == trace.Failed {
-		return failureOf(culprit), true
+	if place, failed := v.session.record.blame(); failed {
+		return place, true
 	}
 	present := v.Present()
 	return present, present.When == Failing

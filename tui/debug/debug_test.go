@@ -329,6 +329,15 @@ func TestALongLoopFoldsAndItsFailuresAreFound(t *testing.T) {
 	then(term, "]", "FAILED at check[7999]")
 }
 
+func TestAFailureThatIsNoStepsOwn(t *testing.T) {
+	d := newDesk(t, `{steps: {name: a, set: {x: 1}}, result: "${{ x.nope }}"}`)
+	d.write("slow.yaml", "{timeout: 500ms, steps: {name: nap, sleep: 30m}}")
+	d.ruflo(1, "run", "flow.yaml")
+	d.ruflo(1, "run", "slow.yaml")
+	d.debug("--run", "1").Wait("ENDED failed", "in the result", "^")
+	d.debug("--run", "2").Wait("before nap", "the run timed out", "D fix flow")
+}
+
 func TestAnySize(t *testing.T) {
 	d := newDesk(t, pricing)
 	d.ruflo(0, "run", "flow.yaml", "--set", "price=1")

@@ -67,7 +67,7 @@ func TestTheFailedRunStory(t *testing.T) {
 	then(term, "s", "Go on with the edited flow?", "Fork from ship, which failed")
 	then(term, "f", "before ship", "FORK", "reused")
 	then(term, "c", "Run it for real?")
-	capture("fork", then(term, "y", "ENDED success", "thank  the last step", "+ payment", "T test", "? help"))
+	capture("fork", then(term, "y", "ENDED success", "thank  the last step", "T test", "? help"))
 	d.equal(d.read("ledger"), "charged 64\n")
 	d.holds(d.read("order.yaml"), ".qty) / 1000 }}")
 

@@ -70,10 +70,8 @@ func (s *screen) announce(stop debugger.Stop) {
 		s.app.Notify(kit.Line{breakMark, theme.Plain.Of(fmt.Sprintf(" %s changes %s", writer, stop.Breakpoint.Change))})
 	case stop.Reason == debugger.AtFailure && s.tabs.Active == tabDiff:
 		s.tabs.Choose(tabStep)
-	case stop.Reason == debugger.AtEnd && s.state.Status == trace.Failed && s.state.Mode == debugger.History:
-		if failure := ask(s, func(v *debugger.View) *trace.Error { return v.Trace.Error() }); failure != nil && failure.Step == "" {
-			s.app.Message("The run failed outside any step", errorLines(failure, "", 70))
-		}
+	case stop.Reason == debugger.AtEnd && s.state.Status == trace.Failed && s.tabs.Active == tabStep:
+		s.tabs.Choose(tabDiff) // At the end it tells why the run failed.
 	}
 }
 

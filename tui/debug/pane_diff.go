@@ -37,6 +37,9 @@ func (s *screen) diffLines(v *debugger.View, selected selection, width int) (lin
 	if !atPosition {
 		return lines
 	}
+	if v.At.When == debugger.After {
+		lines = outcomeLines(v, width)
+	}
 	place, count := v.At, 0
 	if selected.held {
 		place = selected.place
@@ -61,6 +64,14 @@ func (s *screen) diffLines(v *debugger.View, selected selection, width int) (lin
 		return []kit.Line{kit.Styled(theme.Dim, "Nothing has run yet."), nil, kit.Hint("n", "runs the next step"), kit.Hint("c", "runs to the end"), kit.Hint("2", "shows the input")}
 	}
 	return lines
+}
+
+// outcomeLines tells how the run ended. A failure need not be any step's own.
+func outcomeLines(v *debugger.View, width int) []kit.Line {
+	if failure := v.Trace.Error(); failure != nil {
+		return errorLines(failure, v.Trace.Root.Path(), width)
+	}
+	return []kit.Line{append(kit.Styled(theme.Bold, "Result  "), kit.Value(v.Trace.Result())...).Cut(width)}
 }
 
 func changeLines(v *debugger.View, step *trace.Step, limit, width int) (lines []kit.Line) {

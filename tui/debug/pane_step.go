@@ -41,6 +41,9 @@ func (s *screen) stepLines(v *debugger.View, selected selection, width int) []ki
 	detail := step.Detail()
 	failure := cmp.Or(heldFailure(v, step), detail.Error)
 	lines = append(lines, standing(v, step, failure))
+	if cause := v.Trace.Error(); failure == nil && step.Status == trace.Cancelled && cause != nil && cause.Step == selected.path {
+		failure = cause // The whole run was stopped here.
+	}
 	if failure != nil {
 		lines = append(append(lines, nil), errorLines(failure, selected.path, width)...)
 	}
