@@ -31,6 +31,10 @@ var rows = []row{
 	{"transitions", transitions},
 	{"command", command},
 	{"serve", serve},
+	{"screens", screens},
+	{"time-travel", timeTravel},
+	{"parked", parked},
+	{"temporal", temporal},
 }
 
 func main() {
