@@ -33,6 +33,7 @@ const (
 	singleQuoted
 	dollarQuoted
 	inComment
+	inLiteralDocument // a here-document with a quoted delimiter
 )
 
 // hole is one ${{ }}, at bytes start to end of the script.
@@ -74,7 +75,7 @@ func Rewrite(source, shell string) (*Script, error) {
 	s := survey{source: source, holes: script.holes}
 	if len(script.holes) > 0 {
 		s.run(file)
-		if script.Text, err = script.fill(source); err != nil {
+		if script.Text, err = script.fill(source, s.respelling); err != nil {
 			return nil, err
 		}
 	}
@@ -83,7 +84,7 @@ func Rewrite(source, shell string) (*Script, error) {
 }
 
 // fill returns the source with a reference in each hole.
-func (s *Script) fill(source string) (string, error) {
+func (s *Script) fill(source string, changes respelling) (string, error) {
 	var text strings.Builder
 	copied := 0
 	for i, h := range s.holes {
@@ -95,7 +96,7 @@ func (s *Script) fill(source string) (string, error) {
 				"${{ }} %s cannot be kept from running as code; pass the value through `env` and use it as \"$NAME\"", h.refusal)}
 		}
 		// With the ?, a function exported to another shell fails instead of seeing nothing.
-		before, reference := source[copied:h.start], "${"+Variable(i)+"?}"
+		before, reference := changes.apply(source, copied, h.start), "${"+Variable(i)+"?}"
 		switch h.quoting {
 		case bare:
 			before, reference = defuse(before), `"`+reference+`"`
@@ -109,7 +110,7 @@ func (s *Script) fill(source string) (string, error) {
 		text.WriteString(before + reference)
 		copied = h.end
 	}
-	return text.String() + source[copied:], nil
+	return text.String() + changes.apply(source, copied, len(source)), nil
 }
 
 // defuse makes a $ or a \ at the end of text literal, as in "$${{ price }}", so that it cannot join what follows.

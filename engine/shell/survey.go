@@ -50,6 +50,8 @@ type survey struct {
 	sources map[string][]string
 	// arrays has the variables declared as arrays; true for an associative one.
 	arrays map[string]bool
+	// respelling is nil until a here-document has been unquoted.
+	respelling respelling
 }
 
 func (s *survey) run(file *syntax.File) {
@@ -145,12 +147,20 @@ func (s *survey) handle(node syntax.Node, p place) bool {
 		s.visit(node.X, p.refusing("piped into an interpreter", asCode))
 		s.visit(node.Y, p)
 	case *syntax.BinaryTest:
+		if node.Op == syntax.TsReMatch {
+			s.visit(node.X, p)
+			s.visit(node.Y, p.refusing("in a regular expression", asData))
+			break
+		}
 		if node.Op < syntax.TsEql || node.Op > syntax.TsGtr {
 			return false
 		}
 		s.children(node, p.arithmetic())
-	case *syntax.TestClause:
-		s.visit(node.X, p.refusing("inside [[ ]] (use [ ])", asData))
+	case *syntax.UnaryTest:
+		if node.Op != syntax.TsVarSet && node.Op != syntax.TsRefVar {
+			return false
+		}
+		s.visit(node.X, p.refusing("as the name of a variable", asData))
 	case *syntax.ArithmCmd, *syntax.LetClause, *syntax.CStyleLoop:
 		s.children(node, p.arithmetic())
 	default:
@@ -191,10 +201,13 @@ func (s *survey) comments(comments []syntax.Comment) {
 func (s *survey) redirect(node *syntax.Redirect, p place) {
 	switch node.Op {
 	case syntax.Hdoc, syntax.DashHdoc:
+		p.quoting = doubleQuoted
 		if delimiter := node.Word.Lit(); delimiter == "" || strings.Contains(delimiter, `\`) {
-			p = p.refusing("in a here-document with a quoted delimiter", asData)
+			if p.quoting = inLiteralDocument; !s.unquote(node) {
+				p = p.refusing("in a here-document whose quoted delimiter is more than letters, digits and _", asData)
+			}
 		}
-		if p.quoting = doubleQuoted; node.Hdoc != nil {
+		if node.Hdoc != nil {
 			s.parts(node.Hdoc.Parts, p)
 		}
 	case syntax.DplIn, syntax.DplOut:
