@@ -65,7 +65,7 @@ func (m *Machine) continueParallel(f *frame) bool {
 
 func (m *Machine) joinBranch(f *frame, t *thread, out outcome) {
 	race := f.node.step.JoinAny
-	if !out.bad() && !(race && f.decided) {
+	if !out.bad() && (!race || !f.decided) {
 		if f.kept == nil {
 			f.kept = make([]*thread, 0, len(f.node.lists))
 		}

@@ -175,8 +175,9 @@ func (p Path) Pointer() string {
 
 // Lookup returns what is at p in v.
 func (p Path) Lookup(v Value) (Value, bool) {
-	for found := true; p != ""; {
+	for p != "" {
 		var segment Segment
+		var found bool
 		segment, p = p.Cut()
 		if v, found = segment.in(v); !found {
 			return nil, false
