@@ -40,25 +40,38 @@ type followed struct {
 	options   []engine.RunOption
 }
 
-func (f *followed) StopCleanup() { f.tell(f.run.StopCleanup(context.Background())) }
+func (f *followed) StopCleanup() {
+	if !f.run.Repeated() {
+		tellUncancelled(f.run.StopCleanup(context.Background()))
+	}
+}
 
-func (f *followed) tell(err error) {
+func tellUncancelled(err error) {
 	if err != nil && !errors.Is(err, journal.ErrFinished) {
 		console.Say("Not cancelled: %v", err)
 	}
 }
 
-func (f *followed) Outcome() (*drive.Outcome, error) {
+// wait cancels the run at an interrupt, unless another command started it under the same request id.
+func (f *followed) wait() (*engine.Result, error) {
+	if f.run.Repeated() {
+		return f.run.Wait(f.interrupt, f.options...)
+	}
 	ctx, sent := context.Background(), make(chan struct{})
 	unsent := context.AfterFunc(f.interrupt, func() {
 		defer close(sent)
-		f.tell(f.run.Answer(ctx, wait.Answer{Verb: wait.Cancel, As: engine.LoginName()}))
+		tellUncancelled(f.run.Answer(ctx, wait.Answer{Verb: wait.Cancel, As: engine.LoginName()}))
 	})
 	result, err := f.run.Wait(ctx, f.options...)
 	if !unsent() && !result.Status.Finished() { // It parked just as it was being cancelled.
 		<-sent
-		result, err = f.run.Wait(ctx, engine.Traced())
+		return f.run.Wait(ctx, engine.Traced())
 	}
+	return result, err
+}
+
+func (f *followed) Outcome() (*drive.Outcome, error) {
+	result, err := f.wait()
 	if result.Secrets() == nil {
 		return nil, fmt.Errorf("%w\nTo follow it again: %s", err, f.advice().Command("resume", f.run.ID()))
 	}

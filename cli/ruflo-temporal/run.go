@@ -94,7 +94,9 @@ func (a *app) start(ctx context.Context, program *engine.Program, input any, opt
 	}
 	done := a.mindWorkers()
 	err = run.Begun(ctx)
-	if done(); ctx.Err() != nil {
+	if done(); ctx.Err() != nil && run.Repeated() {
+		return nil, ctx.Err()
+	} else if ctx.Err() != nil {
 		if err := run.Answer(context.Background(), wait.Answer{Verb: wait.Cancel, As: engine.LoginName()}); err != nil {
 			return nil, console.Failed.Because(fmt.Errorf("interrupted, but not cancelled: %w", err))
 		}

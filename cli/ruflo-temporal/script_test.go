@@ -20,7 +20,7 @@ func TestMain(m *testing.M) {
 // TestScripts runs testdata/*.txtar, each with a task queue of its own. In them
 //
 //	exits CODE PROGRAM ARG...   is exec for any exit code
-//	await FILE                  waits until the file exists
+//	await FILE TEXT             waits until the file has the text
 //
 // and nothing listens at $NOWHERE.
 func TestScripts(t *testing.T) {
@@ -42,7 +42,7 @@ func TestScripts(t *testing.T) {
 				ts.Check(ts.Exec("bash", append([]string{"-c", `"$@"; code=$?; [ $code = $0 ] || { echo "exit $code" >&2; false; }`}, args...)...))
 			},
 			"await": func(ts *testscript.TestScript, _ bool, args []string) {
-				ts.Check(ts.Exec("bash", "-c", `until [ -s "$0" ]; do [ $SECONDS -lt 120 ] || exit 1; sleep 0.02; done`, args[0]))
+				ts.Check(ts.Exec("bash", "-c", `until grep -qs "$1" "$0"; do [ $SECONDS -lt 120 ] || exit 1; sleep 0.02; done`, args[0], args[1]))
 			},
 		},
 	})

@@ -43,6 +43,9 @@ type position struct {
 // ID returns what [Client.Open] and the commands take, and what runId() gives.
 func (r *Run) ID() string { return strings.TrimSuffix(runName(r.workflowID, r.first), "@") }
 
+// Repeated reports whether [Client.Start] found the run by its request id, and started nothing.
+func (r *Run) Repeated() bool { return r.repeated }
+
 // refresh moves the horizon to the end of the history, and reports whether the run is going.
 func (r *Run) refresh(ctx context.Context) (going bool, err error) {
 	described, err := r.client.temporal.DescribeWorkflow(ctx, r.workflowID, "")

@@ -52,11 +52,14 @@ result: ${{ sum(all) }}`, items, concurrency), nil)
 func TestALoopContinuesAsNew(t *testing.T) {
 	t.Parallel()
 	for _, concurrency := range []int{1, 4} {
-		r := newRig(t)
-		r.options.ContinueAfter = 30
-		if _, executions := loop(r, 24, concurrency); executions < 3 {
-			t.Errorf("with a concurrency of %d it took %d executions", concurrency, executions)
-		}
+		t.Run(fmt.Sprint("concurrency ", concurrency), func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t)
+			r.options.ContinueAfter = 20
+			if _, executions := loop(r, 16, concurrency); executions < 3 {
+				t.Errorf("it took %d executions", executions)
+			}
+		})
 	}
 }
 
