@@ -45,12 +45,17 @@ func launching(name, dir string, args ...string) *contender {
 	}}
 }
 
-// peakMemory returns a program's peak resident memory, by GNU time. Asking the system directly would count this
-// process's own memory, which a child has until it execs.
-func peakMemory(dir string, args ...string) int64 {
+// watched runs a program, and returns what it prints and its peak resident memory, by GNU time. Asking the system
+// directly would count this process's own memory, which a child has until it execs.
+func watched(dir string, args ...string) (output []byte, peak int64) {
 	report := filepath.Join(dir, "peak")
-	check(prepare(dir, append([]string{"time", "-f", "%M", "-o", report}, args...)...).Run())
-	return must(strconv.ParseInt(strings.TrimSpace(string(must(os.ReadFile(report)))), 10, 64)) << 10
+	output = must(prepare(dir, append([]string{"time", "-f", "%M", "-o", report}, args...)...).Output())
+	return output, must(strconv.ParseInt(strings.TrimSpace(string(must(os.ReadFile(report)))), 10, 64)) << 10
+}
+
+func peakMemory(dir string, args ...string) int64 {
+	_, peak := watched(dir, args...)
+	return peak
 }
 
 func command(dir string) {

@@ -35,6 +35,7 @@ var rows = []row{
 	{"time-travel", timeTravel},
 	{"parked", parked},
 	{"temporal", temporal},
+	{"growth", growth},
 }
 
 func main() {
