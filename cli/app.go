@@ -38,7 +38,7 @@ func (a *app) open() error {
 		return err
 	}
 	a.store = db.Namespace(cmp.Or(a.namespace, os.Getenv("RUFLO_NAMESPACE")))
-	a.engine = a.base.With(engine.WithJournal(a.store), engine.WithLoader(a.load))
+	a.engine = a.base.With(engine.WithValuesOnly(), engine.WithJournal(a.store), engine.WithLoader(a.load))
 	return a.store.Err()
 }
 
@@ -75,7 +75,7 @@ func (a *app) checkFlow(ref string) (*flow.Bundle, flow.Problems, error) {
 
 // unrecorded returns an engine that finds stored flows and records nothing.
 func (a *app) unrecorded() *engine.Engine {
-	return a.base.With(engine.WithJournal(nil), engine.WithLoader(a.load))
+	return a.base.With(engine.WithValuesOnly(), engine.WithJournal(nil), engine.WithLoader(a.load))
 }
 
 // findRun returns the run that a RUN argument names.

@@ -24,7 +24,7 @@ func (r *runner) conclude() (*Result, error) {
 	r.publish()
 	ending, _ := r.machine.Ending()
 	result := &Result{Run: r.runID(), Status: r.status(true)}
-	result.setValues(r.machine.Context(), ending.Result)
+	result.setValues(r.engine, r.machine.Context(), ending.Result)
 	if ending.Error != nil || len(ending.UndoErrors) > 0 {
 		r.reportErrors(result, ending)
 	}

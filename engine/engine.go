@@ -29,6 +29,7 @@ type Engine struct {
 	loader        flow.Loader
 	env           func(name string) (string, bool)
 	retry         *Retry
+	valuesOnly    bool
 	middleware    []Middleware
 	runMiddleware []RunMiddleware
 	listeners     atomic.Pointer[[]*listener]
@@ -63,7 +64,7 @@ func (e *Engine) configure(options []Option) *Engine {
 func (e *Engine) With(options ...Option) *Engine {
 	e.mutex.Lock()
 	other := &Engine{
-		journal: e.journal, clock: e.clock, logger: e.logger, loader: e.loader, env: e.env, retry: e.retry,
+		journal: e.journal, clock: e.clock, logger: e.logger, loader: e.loader, env: e.env, retry: e.retry, valuesOnly: e.valuesOnly,
 		middleware: slices.Clip(e.middleware), runMiddleware: slices.Clip(e.runMiddleware),
 		tasks: maps.Clone(e.tasks), functions: maps.Clone(e.functions),
 	}
@@ -102,6 +103,10 @@ func WithMiddleware(middleware ...Middleware) Option {
 func WithRunMiddleware(middleware ...RunMiddleware) Option {
 	return func(e *Engine) { e.runMiddleware = append(e.runMiddleware, middleware...) }
 }
+
+// WithValuesOnly leaves a result's Context and Output nil, unless there is run middleware to read them. It spares a
+// caller who needs only [Result.Value] their copying into Go's own types, which for a huge value is many times its size.
+func WithValuesOnly() Option { return func(e *Engine) { e.valuesOnly = true } }
 
 // WithListener is [Engine.Listen] for a listener that stays.
 func WithListener(listen func(Event), types ...EventType) Option {

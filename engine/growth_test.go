@@ -84,3 +84,11 @@ func TestALongerLoopCostsNoMorePerIteration(t *testing.T) {
 		}
 	}
 }
+
+func TestAResultOfValuesOnlyIsNotCopied(t *testing.T) {
+	program := mustCompile(engine.New(engine.WithValuesOnly()), `steps: [{set: {a: 1}}, {foreach: 1..20, do: {set: {a: "${{ [a, a] }}"}}}]`)
+	var result *engine.Result
+	if bytes := allocated(func() { result = must(program.Run(t.Context(), nil)) }); bytes > 1<<20 || value.Size(result.Value) < 1<<20 {
+		t.Errorf("a result of size %d took %d bytes", value.Size(result.Value), bytes)
+	}
+}

@@ -208,7 +208,7 @@ func (e *Engine) recordedResult(run journal.Run, traced bool) (*Result, error) {
 		Run: run.ID, Status: run.Status, Error: run.Error, Waits: run.Waits, Due: run.Due, Zero: run.Time(0), Repeated: true,
 		story: &story{header: run.Header(), outline: reader.Outline, masker: reader.Secrets},
 	}
-	if result.setValues(t.Context(), t.Result()); traced {
+	if result.setValues(e, t.Context(), t.Result()); traced {
 		result.story.events = events
 	}
 	for _, failure := range t.UndoErrors() {

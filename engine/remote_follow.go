@@ -88,7 +88,7 @@ func (f *Follower) Result() (*Result, error) {
 	if result.story.header.Status = f.last.status; r.traced {
 		result.story.events = f.events
 	}
-	result.setValues(f.trace.Context(), f.trace.Result())
+	result.setValues(r.engine, f.trace.Context(), f.trace.Result())
 	for _, w := range f.last.waits {
 		result.Waits = append(result.Waits, trace.MaskedWait(w, secrets))
 	}

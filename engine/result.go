@@ -78,9 +78,11 @@ func (s *story) secrets() *value.Masker {
 
 func refused() *Result { return &Result{Status: Failed} }
 
-func (r *Result) setValues(context *value.Object, result value.Value) {
-	r.Context, r.Value = context.Map(), result
-	if result == value.Value(context) {
+func (r *Result) setValues(e *Engine, context *value.Object, result value.Value) {
+	if r.Value = result; e.valuesOnly && len(e.runMiddleware) == 0 {
+		return
+	}
+	if r.Context = context.Map(); result == value.Value(context) {
 		r.Output = r.Context
 	} else {
 		r.Output = value.Native(result)

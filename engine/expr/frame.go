@@ -2,7 +2,6 @@ package expr
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"sync"
 
@@ -46,7 +45,7 @@ type frame struct {
 	// stowed has the times and durations that went into lists and objects, under the text that stands for them there.
 	stowed map[string]any
 	// pattern is the latest regular expression compiled while running.
-	pattern *regexp.Regexp
+	pattern *pattern
 }
 
 var frames = sync.Pool{New: func() any { return new(frame) }}

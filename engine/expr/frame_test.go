@@ -21,6 +21,7 @@ func TestRunawayWorkIsStopped(t *testing.T) {
 		`join(1..100000, repeat("x", 100000))`,
 		`split(repeat("x", 20000000), "")`,
 		`reduce(1..99, [#acc, #acc], [])`,
+		`repeat("a", 1000000) matches "(a|aa){1,500}b"`,
 		`reduce(1..9999, [#acc], [])`,
 		`toJSON(reduce(1..900, [#acc], 1..200000))`,
 		`let s = repeat("x", 1000000); map(1..1000, s)`,

@@ -140,7 +140,7 @@ func onTexts(op string, holds func(text, part string) bool) operation {
 }
 
 func (c *compiler) matches(patternNode ast.Node) operation {
-	var fixed *regexp.Regexp
+	var fixed *pattern
 	if literal, ok := patternNode.(*ast.StringNode); ok {
 		var err error
 		if fixed, err = compilePattern(literal.Value); err != nil {
@@ -158,15 +158,22 @@ func (c *compiler) matches(patternNode ast.Node) operation {
 				return nil, err
 			}
 		}
-		// At worst, matching takes the length of the text times that of the pattern.
-		if err := f.spend(len(text) * (1 + len(source)/longestKey)); err != nil {
+		// At worst, matching takes the length of the text times the size of the pattern.
+		const instructionsPerStep = 16
+		if err := f.spend(len(text) * (1 + pattern.size/instructionsPerStep)); err != nil {
 			return nil, err
 		}
 		return pattern.MatchString(text), nil
 	}
 }
 
-func (f *frame) compiled(source string) (pattern *regexp.Regexp, err error) {
+// pattern is a regular expression with the number of its instructions, which a count such as {500} multiplies.
+type pattern struct {
+	*regexp.Regexp
+	size int
+}
+
+func (f *frame) compiled(source string) (_ *pattern, err error) {
 	if f.pattern == nil || f.pattern.String() != source {
 		if err = f.spend((len(source) + 1) * fieldCost); err == nil {
 			f.pattern, err = compilePattern(source)
@@ -175,12 +182,17 @@ func (f *frame) compiled(source string) (pattern *regexp.Regexp, err error) {
 	return f.pattern, err
 }
 
-func compilePattern(source string) (*regexp.Regexp, error) {
-	pattern, err := regexp.Compile(source)
+func compilePattern(source string) (*pattern, error) {
+	tree, err := regexpsyntax.Parse(source, regexpsyntax.Perl)
 	if problem, ok := errors.AsType[*regexpsyntax.Error](err); ok {
 		return nil, fmt.Errorf("the pattern is not a regular expression: %s", problem.Code)
 	}
-	return pattern, err
+	program, err := regexpsyntax.Compile(tree.Simplify())
+	if err != nil {
+		return nil, err
+	}
+	compiled, err := regexp.Compile(source)
+	return &pattern{compiled, len(program.Inst)}, err
 }
 
 func isIn(f *frame, item, container any) (any, error) {

@@ -80,6 +80,8 @@ func (s *syntax) explain(problem *file.Error) error {
 	switch {
 	case message == "unexpected token EOF":
 		message = "the expression ends too soon"
+	case message == "expression exceeds maximum allowed nodes":
+		message = "the expression has more terms than the limit of 10,000"
 	case message == "literal not terminated":
 		message = "a string has no closing quote"
 	case !strings.HasPrefix(message, "unexpected token"):

@@ -22,24 +22,38 @@ type Change struct {
 // Diff returns the changes that turn before into after. It passes over whatever the two share.
 func Diff(before, after Value) []Change { return appendDiff(nil, "", before, after) }
 
+// manyChanges is where a diff stops going into what differs. Values that share their parts can differ in far more
+// places than they take bytes.
+const manyChanges = 1 << 16
+
 func appendDiff(changes []Change, path Path, before, after Value) []Change {
+	return appendDiffUpTo(changes, len(changes)+manyChanges, path, before, after)
+}
+
+func appendDiffUpTo(changes []Change, limit int, path Path, before, after Value) []Change {
 	if before == after {
 		return changes
+	}
+	if len(changes) > limit {
+		if Equal(before, after) {
+			return changes
+		}
+		return append(changes, Change{Op: Replace, Path: path, Old: before, New: after})
 	}
 	switch before := before.(type) {
 	case *Object:
 		if after, ok := after.(*Object); ok {
-			return appendObjectDiff(changes, path, before, after)
+			return appendObjectDiff(changes, limit, path, before, after)
 		}
 	case *List:
 		if after, ok := after.(*List); ok {
-			return appendListDiff(changes, path, before, after)
+			return appendListDiff(changes, limit, path, before, after)
 		}
 	}
 	return append(changes, Change{Op: Replace, Path: path, Old: before, New: after})
 }
 
-func appendObjectDiff(changes []Change, path Path, before, after *Object) []Change {
+func appendObjectDiff(changes []Change, limit int, path Path, before, after *Object) []Change {
 	pairUp(before, after, func(key string, old, current *entry) bool {
 		switch {
 		case old == nil:
@@ -47,7 +61,7 @@ func appendObjectDiff(changes []Change, path Path, before, after *Object) []Chan
 		case current == nil:
 			changes = append(changes, Change{Op: Remove, Path: path.Key(key), Old: old.value})
 		case old.value != current.value:
-			changes = appendDiff(changes, path.Key(key), old.value, current.value)
+			changes = appendDiffUpTo(changes, limit, path.Key(key), old.value, current.value)
 		}
 		return true
 	})
@@ -57,8 +71,9 @@ func appendObjectDiff(changes []Change, path Path, before, after *Object) []Chan
 // fewItems is how many separate changes to a list are still easier to read, and to apply, than a new list.
 const fewItems, longList = 8, 256
 
-func appendListDiff(changes []Change, path Path, before, after *List) []Change {
-	if after.startsWith(before) && (before.Len() > 0 || after.Len() <= fewItems) {
+func appendListDiff(changes []Change, limit int, path Path, before, after *List) []Change {
+	added := after.Len() - before.Len()
+	if (added <= fewItems || before.Len() > 0 && added <= max(manyChanges, before.Len()/8)) && after.startsWith(before) {
 		for i := before.Len(); i < after.Len(); i++ {
 			changes = append(changes, Change{Op: Add, Path: path.Index(i), New: after.At(i)})
 		}
@@ -72,7 +87,7 @@ func appendListDiff(changes []Change, path Path, before, after *List) []Change {
 		return append(changes, Change{Op: Replace, Path: path, Old: before, New: after})
 	case len(old) == len(current):
 		for i := range old {
-			changes = appendDiff(changes, path.Index(start+i), old[i], current[i])
+			changes = appendDiffUpTo(changes, limit, path.Index(start+i), old[i], current[i])
 		}
 	default:
 		for _, item := range old {

@@ -107,3 +107,15 @@ func TestALargeValueIsMaskedOnce(t *testing.T) {
 		t.Errorf("masking it again takes %v allocations", allocations)
 	}
 }
+
+func TestTheDiffOfAValueThatDoublesStaysShort(t *testing.T) {
+	nested, flat := value.NewList(true), value.NewList(true)
+	for range 19 {
+		nested, flat = value.NewList(nested, nested), flat.Append(flat.Items()...)
+	}
+	for before, after := range map[*value.List]*value.List{nested: value.NewList(nested, nested), flat: flat.Append(flat.Items()...)} {
+		if changes := value.Diff(before, after); len(changes) > 100_000 {
+			t.Errorf("it has %d changes", len(changes))
+		}
+	}
+}
