@@ -45,8 +45,8 @@ func growth(dir string) {
 	rufloBinary(dir)
 	run := job{"run flow.yaml", "N"}
 	tenfold(dir, "steps", 1_000, manySteps, job{"check flow.yaml", ""}, run,
-		job{"export flow.yaml -o out.json", "step-N"}, job{"export flow.yaml -o out.dot", "digraph"},
-		job{"export --run 1 -o out.svg", "</svg>"})
+		job{"export flow.yaml -o out.json", "step-N"}, job{"export flow.yaml -o out.dot", "digraph"})
+	tenfold(dir, "steps, drawn", 100, manySteps, job{"export flow.yaml -o out.svg", "step-N"})
 	tenfold(dir, "parallel branches", 1_000, manyBranches, run)
 	tenfold(dir, "iterations that append to a list", 10_000, loop(`[]`, "concat(all, [item])"), run,
 		job{"runs show 1", "result  N"}, job{"export --run 1 -o out.json", `"iterations":N`},
