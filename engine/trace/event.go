@@ -148,6 +148,9 @@ type EventCoder struct {
 	value.Coder
 	id int32
 	at time.Duration
+	// slab is room for the changes being read, which take less memory together than apart.
+	slab []value.Change
+	read int
 }
 
 func relative[N ~int32 | ~int64](c value.Coder, n *N, to N) N {
@@ -175,12 +178,25 @@ func (coder *EventCoder) Event(e *Event) {
 		}
 	case Ended:
 		value.Enum(c, &e.Status, Interrupted)
-		for change := range value.Each(c, &e.Changes) {
-			change.Code(c)
-		}
+		coder.changes(&e.Changes)
 	}
 	if value.Optional(c, &e.Data) {
 		e.Data.code(c)
+	}
+}
+
+func (coder *EventCoder) changes(changes *[]value.Change) {
+	const largestSlab = 146 // which fills a block of 8 KiB
+	if !coder.Reading() {
+		coder.Encoder.Len(len(*changes))
+	} else if n := coder.Decoder.Len(); n > 0 {
+		if coder.read += n; len(coder.slab) < n {
+			coder.slab = make([]value.Change, max(n, min(coder.read, largestSlab)))
+		}
+		*changes, coder.slab = coder.slab[:n:n], coder.slab[n:]
+	}
+	for i := range *changes {
+		(*changes)[i].Code(coder.Coder)
 	}
 }
 

@@ -16,6 +16,8 @@ type Decoder struct {
 	depth int
 	large []Value
 	names map[string]string
+	// integers are the latest read, which the old and new values of a loop's changes mostly repeat.
+	integers [4]Value
 }
 
 // NewDecoder reads from data. What it returns does not refer to data.
@@ -117,7 +119,7 @@ func (d *Decoder) Value() Value {
 	case tagFalse, tagTrue:
 		return tag == tagTrue
 	case tagInt:
-		return d.Int()
+		return d.integer()
 	case tagFloat:
 		return math.Float64frombits(d.Uint())
 	case tagBigInt:
@@ -130,6 +132,15 @@ func (d *Decoder) Value() Value {
 	default:
 		return d.container(tag)
 	}
+}
+
+func (d *Decoder) integer() Value {
+	n := d.Int()
+	recent := &d.integers[uint64(n)%uint64(len(d.integers))]
+	if known, ok := (*recent).(int64); !ok || known != n {
+		*recent = n
+	}
+	return *recent
 }
 
 func (d *Decoder) keep(v Value, size int) Value {
