@@ -123,7 +123,12 @@ func (t *Trace) Diff(step *Step) []value.Change {
 // is written whole.
 func (t *Trace) Writes(step *Step) []value.Write {
 	var writes []value.Write
+	into := value.Path(step.Def.Into)
+	isOutput := func(path value.Path) bool { return step.Role == Plain && into != "" && into.Contains(path) }
 	for _, change := range step.Changes {
+		if change = withoutParents(change); isOutput(change.Path) {
+			continue
+		}
 		write := value.Write{Value: change.New, Unset: change.Op == value.Remove}
 		for rest := change.Path; rest != ""; {
 			var segment value.Segment
@@ -134,11 +139,23 @@ func (t *Trace) Writes(step *Step) []value.Write {
 			}
 			write.Path = write.Path.Join(segment)
 		}
-		if into := value.Path(step.Def.Into); step.Role != Plain || into == "" || !into.Contains(write.Path) {
-			writes = append(writes, write)
-		}
+		writes = append(writes, write)
 	}
 	return writes
+}
+
+// withoutParents narrows a change that created the parents of what was written. Repeated as it is, it would claim
+// those parents whole, and so collide with, or erase, what other steps keep in them.
+func withoutParents(change value.Change) value.Change {
+	for change.Old == nil {
+		object, _ := change.New.(*value.Object)
+		if object.Len() != 1 {
+			break
+		}
+		only := object.Field(0)
+		change.Path, change.New = change.Path.Key(only.Key), only.Value
+	}
+	return change
 }
 
 // Writers returns the steps that changed the context that a step works on, in order. For a Private node they are
