@@ -49,7 +49,7 @@ func TestAPurchaseOverGRPC(t *testing.T) {
 	equal(t, "the next wait", must(finance.call("Decide", approve)).Run.Waits[0].Signal, "paid")
 	equal(t, "a repeat", must(finance.call("Decide", approve)).Repeated, true)
 
-	_, err = manager.call("Signal", &api.SignalRequest{Run: 1, Name: "payed"})
+	_, err = manager.call("Signal", &api.SignalRequest{Run: 1, Name: "payd"})
 	contains(t, err.Error(), "FailedPrecondition", "paid")
 	ended := must(manager.call("Signal", &api.SignalRequest{Run: 1, Name: "paid", PayloadJson: "9007199254740993", Wait: patiently}))
 	equal(t, "the result", ended.ResultJson, `[["deputy","finance"],9007199254740993]`)

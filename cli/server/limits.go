@@ -34,8 +34,10 @@ const (
 	MaxName = 1024
 	// MaxWait is how long a request waits for a run, whatever it asks for.
 	MaxWait = 10 * time.Minute
-	// DefaultPage and MaxPage are the number of items in a page of a list.
-	DefaultPage, MaxPage = 50, 1000
+	// DefaultPage is the number of items in a page of a list, unless the request asks for another.
+	DefaultPage = 50
+	// MaxPage is the most items in a page.
+	MaxPage = 1000
 	// MaxSeries is how many flows and steps of a namespace have metrics of their own.
 	MaxSeries = 2000
 )
