@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -111,8 +112,8 @@ func TestAStreamIsPickedUpAtEveryCursorWithoutAGap(t *testing.T) {
 }
 
 func TestASubscriberThatDoesNotReadHoldsUpNoRun(t *testing.T) {
-	const runs = 48 // Their events are more than the connection's buffers hold.
-	c := newWorld(t, `{name: echo, steps: []}`).serve(server.Config{Patience: patiently.AsDuration()})
+	const runs = 6 // Their events are far more than the stream's window.
+	c := newWorld(t, `{name: echo, steps: []}`).serve(server.Config{Patience: time.Hour})
 	next := c.watch(&api.WatchEventsRequest{})
 	must(next())
 	for range runs {
