@@ -3,6 +3,7 @@ package flow
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -57,7 +58,7 @@ func (p *parser) readStep(f field) *Step {
 	p.step, p.sites, p.index, f.name = s, &s.Sites, 0, ""
 	before := p.errors
 	kind := p.kindOf(f)
-	s.Kind, s.misread = kind.Kind, p.errors > before
+	s.Kind, s.misread = kind.Kind, p.errors-before > harmlessSlips(f, kind)
 	p.commonFields(s, f, kind)
 	p.kindFields(s, f, kind.Fields)
 	s.Undo = p.optionalList(&s.lists, SlotUndo, f.get("undo"))
@@ -95,6 +96,18 @@ func (p *parser) kindOf(f field) KindInfo {
 	f.errorf("this step does nothing; it needs one of %s", strings.Join(names, ", "))
 	f.checkKeys("this step", nil, commonFields, others)
 	return kind
+}
+
+// harmlessSlips counts the unknown keys of a step that are slips for keys which write nothing.
+func harmlessSlips(f field, kind KindInfo) (count int) {
+	keys := keysOf(kind.Fields, commonFields)
+	for _, pair := range f.Pairs {
+		meant := spell.Nearest(pair.Key.Text, keys)
+		if !slices.Contains(keys, pair.Key.Text) && meant != "undo" && describe(commonFields, meant).Key != "" {
+			count++
+		}
+	}
+	return count
 }
 
 func splitAdvice(first, second KindInfo) string {
