@@ -20,10 +20,10 @@ func Inputs(app *kit.App, doc *flow.Doc, given *value.Object, done func(*value.O
 	}
 	form := &kit.Form{Title: "Inputs of " + doc.Name}
 	var read func() (*value.Object, error)
-	if doc.Declared {
-		form.Fields, read = declared(doc, given)
+	if secrets := secretsOf(doc, given); doc.Declared {
+		form.Fields, read = declared(doc, given, secrets)
 	} else {
-		form.Fields, read = undeclared(given)
+		form.Fields, read = undeclared(given, secrets)
 	}
 	form.Submit = func() error {
 		input, err := read()
@@ -45,10 +45,9 @@ func Inputs(app *kit.App, doc *flow.Doc, given *value.Object, done func(*value.O
 	return form
 }
 
-func declared(doc *flow.Doc, given *value.Object) ([]*kit.Field, func() (*value.Object, error)) {
+func declared(doc *flow.Doc, given *value.Object, secrets *value.Masker) ([]*kit.Field, func() (*value.Object, error)) {
 	fields := make([]*kit.Field, len(doc.Inputs))
 	parsers := make([]func(string) (value.Value, error), len(doc.Inputs))
-	secrets := value.Masker{Public: doc.Public}
 	for i, input := range doc.Inputs {
 		field := &kit.Field{Label: input.Name, Placeholder: input.Type + ", required", Help: input.Description}
 		if input.Secret || secrets.SecretKey(input.Name) {
@@ -60,10 +59,14 @@ func declared(doc *flow.Doc, given *value.Object) ([]*kit.Field, func() (*value.
 			field.Placeholder = value.Preview(secrets.Value(input.Default), 200)
 		}
 		original, isGiven := given.Get(input.Name)
-		if text, isText := original.(string); isText && input.Type == "string" {
+		masked := original
+		if field.Kind != kit.Secret {
+			masked = secrets.Value(original)
+		}
+		if text, isText := masked.(string); isText && input.Type == "string" {
 			field.Value = text
 		} else if isGiven {
-			field.Value = value.JSON(original)
+			field.Value = value.JSON(masked)
 		}
 		shown := field.Value
 		parsers[i] = func(text string) (value.Value, error) {
@@ -75,7 +78,11 @@ func declared(doc *flow.Doc, given *value.Object) ([]*kit.Field, func() (*value.
 			case text == "":
 				return nil, errors.New("this input is required")
 			}
-			return parse(doc, input, text)
+			typed, err := parse(doc, input, text)
+			if err != nil {
+				return nil, err
+			}
+			return unmask(typed, masked, original)
 		}
 		field.Check = func(text string) error { _, err := parsers[i](text); return err }
 		if field.Kind != kit.Secret && input.Type != "string" {
@@ -112,16 +119,20 @@ func parse(doc *flow.Doc, input flow.Input, text string) (value.Value, error) {
 	return write.Value, err
 }
 
-func undeclared(given *value.Object) ([]*kit.Field, func() (*value.Object, error)) {
+func undeclared(given *value.Object, secrets *value.Masker) ([]*kit.Field, func() (*value.Object, error)) {
 	field := &kit.Field{Label: "input", Placeholder: "{}", Help: "The first context, as JSON or YAML: {id: 7}. It may be empty."}
+	masked := secrets.Value(given)
 	if given.Len() > 0 {
-		field.Value = value.JSON(given)
+		field.Value = value.JSON(masked)
 	}
 	read := func() (*value.Object, error) {
 		if strings.TrimSpace(field.Value) == "" {
 			return value.Empty, nil
 		}
 		v, err := flow.ParseData("input", []byte(field.Value))
+		if err == nil {
+			v, err = unmask(v, masked, given)
+		}
 		object, isObject := v.(*value.Object)
 		if err == nil && !isObject {
 			err = errors.New("the input must be an object, such as {id: 7}")
