@@ -41,6 +41,28 @@ func (v *View) History(place Place, path value.Path) iter.Seq[Write] {
 	}
 }
 
+// Origin follows a path that starts at a loop's item back to the list, through nested loops too: item.price becomes
+// orders[7].price, before the loop. If the list was computed by the loop itself, the path is empty and the place is
+// the loop's. It reports false for a variable that is no item.
+func (v *View) Origin(place Place, path value.Path) (Place, value.Path, bool) {
+	if _, bound := v.Variables(place).Get(path.Root()); !bound {
+		return place, path, true
+	}
+	for node := place.node(v.Trace); node != nil; node = node.Parent {
+		if node.Role != trace.Iteration || node.Def.Kind != flow.Foreach || node.Def.As != path.Root() {
+			continue
+		}
+		loop := PlaceBefore(node.Parent)
+		if e, err := expr.Compile(node.Def.Expr); err == nil {
+			if list, plain := e.Path(); plain {
+				return v.Origin(loop, list.Index(int(node.Index))+path[len(node.Def.As):])
+			}
+		}
+		return loop, "", true
+	}
+	return place, "", false
+}
+
 // writesIn yields the changes to a path, before a moment, in the context that a node works on.
 func (v *View) writesIn(node *trace.Step, moment int, path value.Path, yield func(Write) bool) bool {
 	r := &v.session.record
@@ -106,7 +128,8 @@ type Reading struct {
 	Path    value.Path
 	Value   value.Value
 	Missing bool
-	// Variable means that it is a loop variable, `notice` or `lastError`, and so has no [View.History].
+	// Variable means that it is a loop variable, `notice` or `lastError`, and so has no [View.History] but that of its
+	// [View.Origin].
 	Variable bool
 }
 

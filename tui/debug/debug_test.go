@@ -354,3 +354,20 @@ func TestAnySize(t *testing.T) {
 	term.Squeeze(func() { term.Press("]", "tab") })
 	term.Wait("COMPARE")
 }
+
+func TestWhyFollowsALoopsItemToItsWriter(t *testing.T) {
+	d := newDesk(t, `
+steps:
+  - {name: fetch, set: {page: [{lines: [1, x]}]}}
+  - {name: gather, set: {orders: "${{ page }}"}}
+  - {name: other, set: {n: 1}}
+  - foreach: orders
+    as: order
+    do: {foreach: order.lines, do: {name: double, log: "${{ item * 2 }}"}}
+`)
+	d.ruflo(1, "run", "flow.yaml")
+	term := d.debug("--run", "1")
+	term.Wait(`item = "x"  ← gather`)
+	then(term, "W", "before gather", "W why")
+	then(term, "W", "before fetch")
+}

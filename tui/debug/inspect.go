@@ -20,7 +20,11 @@ const ShownWrites = 1000
 
 // writerOf returns the latest change to a value that was read or, if it is missing, to what should hold it.
 func writerOf(v *debugger.View, place debugger.Place, reading debugger.Reading) (debugger.Write, bool) {
-	for path := reading.Path; path != "" && !reading.Variable; path, _ = path.Split() {
+	place, origin, traced := v.Origin(place, reading.Path)
+	if traced && origin == "" {
+		return debugger.Write{Step: place.Step}, true
+	}
+	for path := origin; path != ""; path, _ = path.Split() {
 		for write := range v.History(place, path) {
 			return write, true
 		}

@@ -34,6 +34,7 @@ func situationKeys() keys.Table[*screen] {
 	failing := func(s *screen) string {
 		return cmp.Or(stopped(s), keys.Unless(s.state.At.When == debugger.Failing, "Go to a failure first, with ] or ["))
 	}
+	failed := func(s *screen) string { return cmp.Or(stopped(s), keys.Unless(s.failed, "The run has not failed")) }
 	return keys.Table[*screen]{Title: "When the run is going, waits or has failed", Keys: []key{
 		{
 			Keys: "ctrl+c", Hint: "pause", Help: "Pause the run", Do: func(s *screen) { s.session.Pause(); s.sync() },
@@ -43,14 +44,9 @@ func situationKeys() keys.Table[*screen] {
 			Keys: "a", Hint: "answer", Help: "Decide an approval, send a signal, or skip a sleep", Do: (*screen).answer,
 			Disabled: func(s *screen) string { return keys.Unless(s.waits, "The run waits for nothing") },
 		},
-		{Keys: "W", Hint: "why", Disabled: failing, Do: (*screen).askWhy, Help: "Go to the step that wrote a value which the failed step read"},
+		{Keys: "W", Hint: "why", Disabled: failed, Do: (*screen).askWhy, Help: "Go to the step that wrote a value which the selected step read; again to follow it further"},
 		{Keys: "r", Hint: "retry", Help: "Try the failed step again", Disabled: failing, Do: (*screen).retry},
-		{
-			Keys: "D", Hint: "fix flow", Help: "Fix the flow in the designer, and go on with it", Do: (*screen).design,
-			Disabled: func(s *screen) string {
-				return cmp.Or(stopped(s), keys.Unless(s.failed, "The run has not failed"))
-			},
-		},
+		{Keys: "D", Hint: "fix flow", Help: "Fix the flow in the designer, and go on with it", Disabled: failed, Do: (*screen).design},
 	}}
 }
 
