@@ -44,6 +44,7 @@ func (w *walker) readSite(s *Step, site *Site, at state) state {
 				return w.report.within(w.doc, site.Node, read.Offset)
 			})
 		}
+		w.readOutput(s, site, read, at)
 		// What a condition has tested is taken to be there, and one warning about a key is enough.
 		if known.level == possible && (!read.Guarded || site.tests()) {
 			known.level = presumed
