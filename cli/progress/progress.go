@@ -83,15 +83,31 @@ func (d *Display) Observe(update engine.Update) {
 	if d.zero = update.Header.StartedAt; !update.Past {
 		d.zero = time.Now().Add(-update.Events[len(update.Events)-1].At)
 	}
+	reused := reusedIn(update)
 	for i := range update.Events {
-		if n := d.steps.apply(&update.Events[i]); n != nil && !update.Past {
-			d.tell(n, &update.Events[i])
+		event := &update.Events[i]
+		if n := d.steps.apply(event); n != nil && !update.Past && (event.Type == trace.Ended || !reused[event.ID]) {
+			d.tell(n, event)
 		}
 	}
 	const backlog = 64 << 10
 	if !d.live || d.pending.Len() > backlog {
 		d.flush(nil)
 	}
+}
+
+// reusedIn returns the steps that a fork took from its parent. Their retries and waits did not happen again.
+func reusedIn(update engine.Update) map[int32]bool {
+	if update.Header.ForkOf == 0 {
+		return nil
+	}
+	reused := map[int32]bool{}
+	for _, event := range update.Events {
+		if event.Type == trace.Ended && event.Marks&trace.Reused != 0 {
+			reused[event.ID] = true
+		}
+	}
+	return reused
 }
 
 // Note prints a line about the run.
