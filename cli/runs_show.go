@@ -81,6 +81,12 @@ type runTree struct {
 
 func (r runTree) addChildren(parent *trace.Step, depth int) {
 	indent, shown, hidden := strings.Repeat("  ", depth), map[bool]int{}, 0
+	sayHidden := func() {
+		if hidden > 0 {
+			r.table.AddCells(console.Dim.Of(fmt.Sprintf("%s… %d more", indent, hidden)), console.Cell{}, console.Dim.Of("--all lists them"))
+		}
+		hidden = 0
+	}
 	for _, step := range parent.Children {
 		if step.Role == trace.Iteration {
 			if shown[step.Status.Good()]++; !r.all && shown[step.Status.Good()] > ShownIterations {
@@ -88,7 +94,7 @@ func (r runTree) addChildren(parent *trace.Step, depth int) {
 				continue
 			}
 		}
-		if step.Role == trace.Body || step.Role == trace.Defaults {
+		if sayHidden(); step.Role == trace.Body || step.Role == trace.Defaults {
 			r.addChildren(step, depth)
 			continue
 		}
@@ -101,9 +107,7 @@ func (r runTree) addChildren(parent *trace.Step, depth int) {
 			r.addChildren(step, depth+1)
 		}
 	}
-	if hidden > 0 {
-		r.table.AddCells(console.Dim.Of(fmt.Sprintf("%s… %d more", indent, hidden)), console.Cell{}, console.Dim.Of("--all lists them"))
-	}
+	sayHidden()
 }
 
 func (r runTree) note(step *trace.Step) string {
