@@ -30,7 +30,8 @@ func (f *Form) Draw(c Canvas) {
 		intro = append(intro[:min(len(intro), c.H/3)], nil)
 	}
 	foot = foot[:min(len(foot), footRows, c.H/3)]
-	room := max(c.H-2-len(intro)-len(foot), 1)
+	// Beside the borders, two rows are left so that a tall form does not cut into the title bar.
+	room := max(c.H-4-len(intro)-len(foot), 1)
 
 	// starts[i] is the first row of field i, and the last entry is the number of rows.
 	starts := []int{0}
