@@ -119,3 +119,24 @@ func TestTheDiffOfAValueThatDoublesStaysShort(t *testing.T) {
 		}
 	}
 }
+
+func TestSecretPlacesAreFoundInAnyOrder(t *testing.T) {
+	masker := &value.Masker{}
+	context := object(t, `{"a": {"b": 1, "bc": 2}, "a-": 3, "ab": [4, 5], "z": 6}`)
+	for _, c := range []struct {
+		place value.Path
+		want  string
+	}{
+		{"z", `{"a":{"b":1,"bc":2},"a-":3,"ab":[4,5],"z":"***"}`},
+		{"ab[1]", `{"a":{"b":1,"bc":2},"a-":3,"ab":[4,"***"],"z":"***"}`},
+		{"a.b", `{"a":{"b":"***","bc":2},"a-":3,"ab":[4,"***"],"z":"***"}`},
+	} {
+		masker.Paths = append(masker.Paths, c.place)
+		if got := value.JSON(masker.Context(context)); got != c.want || masker.At(c.place.Key("inner"), "x") != value.Masked {
+			t.Errorf("with %v the context is %s", masker.Paths, got)
+		}
+	}
+	if masker.At("a.bc", "x") != "x" {
+		t.Error("a place that only starts like a secret one is masked")
+	}
+}

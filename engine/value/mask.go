@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"unicode/utf8"
 )
 
@@ -23,7 +24,7 @@ const (
 type Masker struct {
 	// Public are the key names that only look secret.
 	Public []string
-	// Paths are the places in the context that are secret whatever they hold.
+	// Paths are the places in the context that are secret whatever they hold. Replace or append to it; do not edit it.
 	Paths []Path
 
 	found bool
@@ -37,6 +38,7 @@ type Masker struct {
 	longest int
 	// learned and shown remember large values; a new secret empties shown.
 	learned, shown memo
+	places         atomic.Pointer[places]
 }
 
 var (
@@ -186,23 +188,6 @@ func (m *Masker) LearnAt(path Path, v Value) {
 	}
 }
 
-func (m *Masker) underPaths(path Path) bool {
-	return slices.ContainsFunc(m.Paths, func(secret Path) bool { return secret.Contains(path) })
-}
-
-// secretPart returns the shortest beginning of path that is secret, or "".
-func (m *Masker) secretPart(path Path) Path {
-	for rest := path; rest != ""; {
-		var segment Segment
-		segment, rest = rest.Cut()
-		reached := Path(strings.TrimSuffix(string(path[:len(path)-len(rest)]), "."))
-		if m.SecretKey(segment.Key) || slices.Contains(m.Paths, reached) {
-			return reached
-		}
-	}
-	return ""
-}
-
 // Text hides the secrets in a text.
 func (m *Masker) Text(text string) string {
 	if m == nil || m.known == nil {
@@ -333,7 +318,7 @@ func (m *Masker) At(path Path, v Value) Value {
 		return Masked
 	}
 	v = m.Value(v)
-	for _, secret := range m.Paths {
+	for _, secret := range m.pathsStarting(path) {
 		if path.Contains(secret) {
 			inner := Path(strings.TrimPrefix(string(secret[len(path):]), "."))
 			if found, _ := inner.Lookup(v); found != nil && found != Masked {
