@@ -74,7 +74,8 @@ func (r *runner) startRecording(origin machine.Origin, lock string) error {
 	if err != nil {
 		return err
 	}
-	rec := &recorder{
+	rec := &r.workspace.recorder
+	*rec = recorder{
 		journal: r.engine.journal, numbered: make(chan struct{}), pinned: pinned,
 		beginning: journal.Beginning{Origin: origin}, snapshotSize: value.Size(r.input),
 		run: journal.Run{
@@ -144,7 +145,8 @@ func (r *runner) commit(release bool) {
 	if rec == nil || r.broken != nil {
 		return
 	}
-	batch := &journal.Batch{Read: rec.read, Release: release}
+	batch := &r.workspace.batch
+	*batch = journal.Batch{Read: rec.read, Release: release}
 	if batch.Record, r.broken = r.cutRecord(release); r.broken != nil {
 		return
 	}
@@ -203,7 +205,7 @@ func (r *runner) cutRecord(release bool) ([]byte, error) {
 		}
 	}
 	const bytesPerEvent = 24
-	return rec.writer.Append(make([]byte, 0, bytesPerEvent*(len(record.Events)+4)), record, r.plan, secrets, rec.journal)
+	return rec.writer.Append(slices.Grow(r.workspace.record[:0], bytesPerEvent*len(record.Events)), record, r.plan, secrets, rec.journal)
 }
 
 // summary returns the run as lists will show it after the record that has just been cut.

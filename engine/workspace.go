@@ -3,6 +3,7 @@ package engine
 import (
 	"sync"
 
+	"github.com/ruflo-go/ruflo/engine/journal"
 	"github.com/ruflo-go/ruflo/engine/machine"
 	"github.com/ruflo-go/ruflo/engine/value"
 )
@@ -15,6 +16,10 @@ type workspace struct {
 	inline  flight
 	flights []*flight
 	ordered [4]*flight
+	// A run that is recorded also needs these.
+	recorder recorder
+	batch    journal.Batch
+	record   [512]byte
 	// calls have not been handed to any task.
 	calls []Call
 }
@@ -59,6 +64,9 @@ func (w *workspace) recycle() {
 	for _, more := w.inbox.take(); more; _, more = w.inbox.take() {
 	}
 	w.inbox.bell = nil // A channel must not leave a testing/synctest bubble.
+	if w.runner.recorder != nil {
+		w.recorder, w.batch = recorder{}, journal.Batch{}
+	}
 	w.machine.Clear()
 	w.inline.reset()
 	w.runner, w.ordered = runner{}, [4]*flight{}

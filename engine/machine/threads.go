@@ -10,7 +10,8 @@ import (
 func (m *Machine) spawn(owner *frame, n *node, role trace.Role, context *value.Object) *frame {
 	x := m.more(owner)
 	t := m.spare.threads.take()
-	t.context, t.owner, t.seat, t.lastError = value.NewDraft(context, 0), owner, len(x.live), owner.thread.lastError
+	t.context.Restart(context)
+	t.owner, t.seat, t.lastError = owner, len(x.live), owner.thread.lastError
 	x.live = append(x.live, t)
 	f := m.push(t, owner, n, role)
 	f.marks, f.phase = trace.Private, aside
@@ -22,7 +23,8 @@ func (m *Machine) spawn(owner *frame, n *node, role trace.Role, context *value.O
 func (m *Machine) retire(threads []*thread) {
 	for _, t := range threads {
 		if !t.queued {
-			*t = thread{written: t.written[:0]}
+			t.context.Restart(nil)
+			*t = thread{context: t.context, written: t.written[:0]}
 			m.spare.threads.keep(t)
 		}
 	}

@@ -9,6 +9,8 @@ import (
 type Draft struct {
 	root *Object
 	room int
+	// spare is a node that nothing refers to, for the first write to copy into.
+	spare *Object
 }
 
 // NewDraft starts from an object, which stays as it is. Keys is a guess at how many keys will be added.
@@ -17,6 +19,18 @@ func NewDraft(from *Object, keys int) Draft {
 		from = Empty
 	}
 	return Draft{root: from, room: min(from.count+keys, fanOut) + 1}
+}
+
+// Restart is [NewDraft] in a draft that is done with, and whose Peek is held nowhere. It keeps the memory of a top
+// level that was never frozen.
+func (d *Draft) Restart(from *Object) {
+	spare := d.spare
+	if d.root != nil && d.root.owned && !d.root.branch {
+		spare = d.root
+		clear(spare.entries)
+	}
+	*d = NewDraft(from, 0)
+	d.spare = spare
 }
 
 // Peek returns the contents without sharing them: the object is valid only until the next write.
@@ -107,6 +121,11 @@ func (d *Draft) put(key string, path Path, v Value, changes *[]Change) error {
 		if old, _ := d.root.Get(key); size-Size(old) > MaxSize {
 			return ErrTooLarge
 		}
+	}
+	if spare := d.spare; spare != nil && !d.root.owned {
+		entries := append(spare.entries[:0], d.root.entries...)
+		*spare = *d.root
+		spare.entries, spare.owned, d.root, d.spare = entries, true, spare, nil
 	}
 	root, old, existed := d.root.set(key, v, d.room)
 	if d.root = root; !existed {
