@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
-	"sync/atomic"
 
 	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/machine"
@@ -14,11 +13,9 @@ import (
 	"github.com/ruflo-go/ruflo/engine/value"
 )
 
-// attempt is the state behind a [Call]. It is used again for later attempts, of other runs too; generation tells a
-// call that a task has kept from the one that is live.
+// attempt is the state behind a [Call]. It is used again for later attempts, of other runs too, so a call
+// is cut off from it when its task returns.
 type attempt struct {
-	generation atomic.Uint64
-
 	view   machine.View
 	host   host
 	def    *flow.Def
@@ -61,10 +58,10 @@ func (i identity) log() *slog.Logger {
 
 // invoke makes the attempt, through a call that has not been used before. A panic is a failure like any other.
 func (a *attempt) invoke(ctx context.Context, run TaskFunc, call *Call, result *machine.Result) {
-	call.View = View{a, a.generation.Load()}
+	call.state = a
 	returned := false
 	defer func() {
-		a.generation.Add(1)
+		call.state = nil
 		if !returned {
 			*result = machine.Result{Error: a.panicked(recover())}
 		}

@@ -21,15 +21,19 @@ func Permanent(err error) error { return &Error{Message: err.Error(), Cause: err
 
 // View reads what a step sees: the context, loop variables and lastError.
 type View struct {
-	state      *attempt
-	generation uint64
+	// state is nil once the task has returned.
+	state *attempt
 }
 
 // live returns the attempt, or an empty one that nobody reads if the task has returned.
 func (v *View) live() *attempt {
-	if v.state.generation.Load() == v.generation {
-		return v.state
+	if state := v.state; state != nil {
+		return state
 	}
+	return spent()
+}
+
+func spent() *attempt {
 	return &attempt{view: machine.View{Context: value.Empty}, host: &bench{}, def: &flow.Def{}}
 }
 

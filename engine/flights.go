@@ -51,31 +51,6 @@ func (f *flight) prepare(r *runner, call *machine.Call, view machine.View) {
 	f.clear()
 }
 
-func (r *runner) callsInline(command machine.Command) bool {
-	return r.inline && command.Order == machine.Execute && r.machine.Alone() && r.director == nil &&
-		r.handlers[command.Call.Def().ID] != nil && (!command.Call.Cleanup() || r.ctx.Done() == nil)
-}
-
-// callInline makes an attempt on this goroutine. The caller's context reaches the task directly.
-func (r *runner) callInline(call *machine.Call) {
-	f := &r.workspace.inline
-	f.prepare(r, call, call.Peek())
-	if r.audience.present() {
-		r.publish()
-	}
-	if r.interrupted() {
-		f.done.Result = machine.Result{NotStarted: true}
-	} else {
-		f.invoke(r.ctx, r.handlers[call.Def().ID], r.workspace.call(), &f.done.Result)
-		r.learnFailure(f.def, f.done.Result.Error)
-		for message, ok := r.inbox.take(); ok; message, ok = r.inbox.take() {
-			r.handleMessage(message)
-		}
-		r.interrupted()
-	}
-	r.give(&f.done)
-}
-
 // dispatch starts the calls that have been ordered, once those that need it are on disk as started.
 func (r *runner) dispatch() {
 	if len(r.ordered) == 0 || r.suspending {

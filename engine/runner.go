@@ -50,7 +50,8 @@ type runner struct {
 	// ordered are the calls that have not been started, and flying counts those that have and are not back.
 	ordered []*flight
 	flying  int
-	inline  bool
+	// inline means that a call may be made on this goroutine, and overtaken that the context ended during one.
+	inline, overtaken bool
 	// suspending means that no call starts any more. broken is why the run cannot go on.
 	suspending bool
 	broken     error
@@ -117,7 +118,7 @@ func (r *runner) finished() bool {
 	return finished
 }
 
-// compute advances the machine, calling tasks on this goroutine while nothing else can happen.
+// compute gives the machine a batch of turns.
 func (r *runner) compute() {
 	m := r.machine
 	for range batch {
@@ -131,11 +132,6 @@ func (r *runner) compute() {
 		}
 		if r.recording {
 			r.stamp()
-		}
-		if len(m.Commands) == 1 && r.callsInline(m.Commands[0]) {
-			call := m.Commands[0].Call
-			m.Commands = m.Commands[:0]
-			r.callInline(call)
 		}
 		if len(m.Commands) > 0 {
 			r.obey()
@@ -197,7 +193,11 @@ func (r *runner) obey() {
 	for _, command := range commands {
 		switch command.Order {
 		case machine.Execute:
-			r.order(command.Call)
+			if r.overtaken {
+				r.finishOvertaken()
+			} else {
+				r.order(command.Call)
+			}
 		case machine.Stop:
 			r.stop(command.Call, command.Reason)
 		case machine.Held:

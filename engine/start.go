@@ -52,7 +52,9 @@ func (r *runner) begin(input any) (free func(), err error) {
 		r.learnEnv()
 	}
 	r.machine.Start(r.plan, r, origin, r.input, r.recording)
-	r.stamped = len(r.machine.Events)
+	if r.stamped = len(r.machine.Events); r.inline {
+		r.machine.Performer = r
+	}
 	lock, err := r.lockKey()
 	if err == nil && r.engine.journal != nil {
 		err = r.startRecording(origin, lock)

@@ -102,7 +102,21 @@ type Result struct {
 	Takes time.Duration
 }
 
+// Performer can carry out a call within the turn that makes it. It is asked only when nothing else could happen
+// meanwhile, and a run that has one cannot be replayed.
+type Performer interface {
+	// Perform returns the call's [Done] input, or nil to have it ordered as usual.
+	Perform(call *Call) *Input
+}
+
 func (m *Machine) call(f *frame) {
+	if m.Performer != nil && m.blocked.count == 0 && len(m.timers) == 0 && !m.Ready() {
+		if done := m.Performer.Perform((*Call)(f)); done != nil {
+			m.now, m.timely = max(m.now, done.At), true
+			m.useResult(f, &done.Result)
+			return
+		}
+	}
 	f.phase = calling
 	m.calls++
 	m.blocked.put(f.id, f)

@@ -35,6 +35,8 @@ type Machine struct {
 	// Events have no time: the driver, which has the clock, stamps them. Commands must be taken before the next call.
 	Events   []trace.Event
 	Commands []Command
+	// Performer may be set after Start.
+	Performer Performer
 
 	plan   *Plan
 	world  World
@@ -174,11 +176,6 @@ func (m *Machine) Forced() bool { return m.forced }
 
 // Stepwise reports whether the run holds before every step.
 func (m *Machine) Stepwise() bool { return m.stepwise }
-
-// Alone reports whether nothing else can happen until the one call in flight ends.
-func (m *Machine) Alone() bool {
-	return m.calls == 1 && m.blocked.count == 1 && len(m.timers) == 0 && !m.Ready()
-}
 
 // wake gives a thread a turn. Every waiting phase checks again what it waits for, so a spare turn is harmless.
 func (m *Machine) wake(t *thread) {
