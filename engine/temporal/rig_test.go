@@ -62,7 +62,8 @@ func newRig(t testing.TB, options ...engine.Option) *rig {
 	r := &rig{TB: t, temporal: temporaltest.Shared(t).Client, engine: engine.New(options...), store: newStore(t, "test key")}
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	t.Cleanup(cancel)
-	r.ctx, r.options = ctx, temporal.Options{Sealer: r.store, TaskQueue: rand.Text()}
+	// No worker here goes silent, but a busy server can make it seem so.
+	r.ctx, r.options = ctx, temporal.Options{Sealer: r.store, TaskQueue: rand.Text(), LostAfter: 2 * time.Minute}
 	r.engine.Register("note", func(_ context.Context, call *engine.Call) error {
 		r.note(call.Step())
 		return nil

@@ -71,7 +71,10 @@ var shared = sync.OnceValues(func() (s *Server, err error) {
 })
 
 func (s *Server) connect() (err error) {
-	s.Client, err = client.Dial(client.Options{HostPort: s.Address, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))})
+	s.Client, err = client.Dial(client.Options{
+		HostPort: s.Address, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler)),
+		RPCTimeout: time.Minute, // The dev server takes seconds over a large payload.
+	})
 	if err != nil {
 		return err
 	}
