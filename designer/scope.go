@@ -52,14 +52,8 @@ func (a *Analysis) Scope(step *flow.Step, field string, sample *Sample) *Scope {
 		for _, write := range other.Writes() {
 			add(write.Path)
 		}
-		switch {
-		case other.Into == "":
-		case other.Kind == flow.HTTP:
-			add(other.Into, "status", "headers", "body")
-		case other.Kind == flow.Approval:
-			add(other.Into, "outcome", "approved_by", "votes")
-		case other.Kind == flow.Run && other.Node.Get("parse") == nil:
-			add(other.Into, "stdout", "stderr", "code")
+		if other.Into != "" {
+			add(other.Into, other.OutputKeys()...)
 		}
 		if len(other.Notify) > 0 {
 			add("notice", "event", "to", "cc", "message", "run", "step")
