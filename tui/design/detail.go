@@ -189,8 +189,9 @@ func (s *screen) advice(place *designer.Place) []kit.Line {
 		gap := kit.Plain("  ")
 		return []kit.Line{
 			dim(place.Kind.Info().Help), nil,
-			slices.Concat(kit.Hint("J K", "move"), gap, kit.Hint("> <", "nest"), gap, kit.Hint("w", "wrap"), gap, kit.Hint("y", "copy")),
-			slices.Concat(kit.Hint("t", "try"), gap, kit.Hint("v", "diagram"), gap, kit.Hint("e", "$EDITOR")),
+			slices.Concat(kit.Hint("J K", "move"), gap, kit.Hint("> <", "nest")),
+			slices.Concat(kit.Hint("w", "wrap"), gap, kit.Hint("y", "copy"), gap, kit.Hint("t", "try")),
+			slices.Concat(kit.Hint("v", "diagram"), gap, kit.Hint("e", "$EDITOR")),
 		}
 	case place.List.Owner.Role == designer.Top && place.Role == designer.Gap && place.At == 0:
 		return []kit.Line{

@@ -34,6 +34,10 @@ func (s *screen) Draw(c kit.Canvas) {
 	}
 	if s.split.Percent = 52; s.drawing {
 		s.split.Percent, left.Title = 66, kit.Plain("Diagram")
+		// In a small window, even three branches need the whole width. Tab still brings the details up.
+		if c.W < 100 && !s.split.Right {
+			s.split.Percent = 100
+		}
 	}
 	inLeft, inRight := s.split.Draw(c, left, kit.Pane{Title: s.detailTitle(place)})
 	if s.drawing {

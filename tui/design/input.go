@@ -84,7 +84,7 @@ func (in *input) placeholder() string {
 	case in.Default != "" || in.Type == flow.TypeChoice:
 		return in.Default
 	case in.Name == "name":
-		return "optional"
+		return "made up if left empty"
 	case in.Required:
 		return "required"
 	}
