@@ -114,9 +114,10 @@ func (s *screen) storedFlows() []kit.Item {
 }
 
 func (s *screen) addInput(place *designer.Place) {
-	name := &kit.Field{Label: "name", Placeholder: "amount", Help: "The key that steps read it by."}
-	s.app.Prompt("New input", name, func(text string) error {
-		if text = strings.TrimSpace(text); text == "" {
+	name := &kit.Field{Label: "name", Placeholder: "amount", Help: "The key that steps read it by. Its type and default come next."}
+	s.app.Form(&kit.Form{Title: "New input", Fields: []*kit.Field{name}, Verb: "next", Continued: true, Submit: func() error {
+		text := strings.TrimSpace(name.Value)
+		if text == "" {
 			return errors.New("give the input a name")
 		}
 		if s.session.Root.Get("inputs").Get(text) != nil {
@@ -124,7 +125,7 @@ func (s *screen) addInput(place *designer.Place) {
 		}
 		s.form("adding", place.NewInput(text), true)
 		return nil
-	})
+	}})
 }
 
 func (s *screen) edit() {

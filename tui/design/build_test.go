@@ -19,7 +19,7 @@ func TestANewcomerBuildsTheRiskFlow(t *testing.T) {
 	d := newDesk(t)
 	term := d.open("flow.yaml")
 	term.Wait("a adds the first step")
-	term.Type("kaamount\rn\t1800\r")
+	term.Type("kaamount\tn\t1800\r")
 	term.Type("Gaparallel\rscore\r")
 	term.Type("aset\rby-amount\tscores.amount = ${{ am")
 	term.Wait("amount  1800")

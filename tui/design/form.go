@@ -158,6 +158,7 @@ func (f *form) recheck() {
 			if f.draftWritten(draftErr); !f.closed {
 				f.problems, f.scopes = notes.Problems, scopes
 				f.dialog.Refresh()
+				f.dialog.SuggestAgain()
 			}
 		}
 	})

@@ -19,6 +19,8 @@ type Form struct {
 	Fields []*Field
 	// Verb is the hint for submitting; "ok" by default.
 	Verb string
+	// Continued means that Submit opens a form with the next fields, so that tab accepts this one too.
+	Continued bool
 	// Submit is called once every field passes its Check. An error is shown, and keeps the form open.
 	Submit func() error
 	// Changed and Cancel may be nil.
@@ -38,6 +40,8 @@ type Form struct {
 	word        string
 	completions []Completion
 	completion  int
+	// unanswered means that the latest key typed found no completions.
+	unanswered bool
 }
 
 // Form opens a form on its first field, or on the one given to Focus.
@@ -64,7 +68,7 @@ func (f *Form) Focused() *Field {
 
 // Focus moves the focus to a field.
 func (f *Form) Focus(field *Field) {
-	f.focused, f.completions = field, nil
+	f.focused, f.completions, f.unanswered = field, nil, false
 	f.Refresh()
 }
 
@@ -121,7 +125,7 @@ func (f *Form) Type(msg tea.Msg) {
 		f.refusal = fmt.Errorf("a field edits fewer than %d lines: use an editor for this text", MaxFieldLines)
 		return
 	}
-	if f.completions = nil; field.edit().update(msg) {
+	if f.completions, f.unanswered = nil, false; field.edit().update(msg) {
 		field.Value = field.editor.value()
 		if f.changed(); isKey {
 			f.suggest(false)
@@ -138,11 +142,18 @@ func (f *Form) suggest(asked bool) {
 	}
 	before := field.edit().beforeCursor()
 	f.word, f.completions = field.Complete(before)
-	f.completion = 0
+	f.completion, f.unanswered = 0, len(f.completions) == 0
 	begun := f.word != "" || strings.HasSuffix(before, ".")
 	whole := slices.ContainsFunc(f.completions, func(c Completion) bool { return c.Text == f.word })
 	if !asked && (!begun || whole) {
 		f.completions = nil
+	}
+}
+
+// SuggestAgain lists the completions that were not yet known when the latest key was typed.
+func (f *Form) SuggestAgain() {
+	if f.unanswered {
+		f.suggest(false)
 	}
 }
 
@@ -223,6 +234,7 @@ func (f *Form) Keys() []keys.Group {
 			Do: func(f *Form) { f.Type(tea.KeyPressMsg{Code: tea.KeyEnter}) },
 		},
 		{Keys: "enter ctrl+s", Hint: verb, Help: "Accept the form", Do: (*Form).submit},
+		{Keys: "tab", Help: "Go on to the next part of the form", Disabled: when(func(f *Form) bool { return f.Continued }), Do: (*Form).submit},
 		{Keys: "space right", Hint: "change", Help: "Take the next choice, or toggle", Disabled: choosing, Do: func(f *Form) { f.cycle(1) }},
 		{Keys: "left", Help: "Take the previous choice", Disabled: choosing, Do: func(f *Form) { f.cycle(-1) }},
 		{Keys: "tab", Hint: "next field", Help: "Go to the next field", Disabled: several, Do: func(f *Form) { f.move(1) }},
