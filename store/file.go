@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.etcd.io/bbolt"
@@ -39,6 +40,8 @@ type file struct {
 	session     *session
 	gate, latch latch
 	idle        *time.Timer
+	// walks counts the walks over runs under way. Their callers read run after run, so reading lingers too.
+	walks atomic.Int32
 }
 
 // session is one stretch of having the database locked and open, shared by the process's transactions.
@@ -91,6 +94,8 @@ func (f *file) acquire(need access) (*session, error) {
 			s.users++
 			s.writers++
 			return s, nil
+		case s.users == 0:
+			f.end()
 		default:
 			s.ending = true
 			f.ended.Wait()
@@ -109,7 +114,8 @@ func (f *file) release(s *session, need access, fault error) {
 	}
 	s.wedged = s.wedged || errors.As(fault, new(*panicError))
 	last := s.users == 0
-	s.ending = s.ending || fault != nil || last && !s.writable || isLocked(f.gate.path)
+	lingers := s.writable || f.walks.Load() > 0 && s.lock >= 0 // Without the lock file, nobody is seen to wait.
+	s.ending = s.ending || fault != nil || last && !lingers || isLocked(f.gate.path)
 	switch {
 	case !last:
 	case s.ending:

@@ -157,3 +157,20 @@ func TestAnInterruptedRunLetsGoOfItsLockAndNeedsItBack(t *testing.T) {
 	must(s.Claim(1))
 	equal[error](t, second(s.Commit(&journal.Batch{Run: journal.Run{Lock: "deploy"}})), &journal.LockedError{Lock: "deploy", Run: 1})
 }
+
+func TestAWalkKeepsTheFileOpenButLetsWritersIn(t *testing.T) {
+	s := open(t)
+	start(s, journal.Run{})
+	reader := attach(t, s.DB().Path())
+	read := func() { must(reader.Run(1)) }
+	alone := testing.AllocsPerRun(50, read)
+	for _, err := range reader.EachRun(store.Filter{}) {
+		check(err)
+		if walking := testing.AllocsPerRun(50, read); walking >= alone {
+			t.Errorf("a read takes %v allocations during a walk, and %v alone", walking, alone)
+		}
+		start(s, journal.Run{})
+		must(reader.Run(2))
+		start(reader, journal.Run{})
+	}
+}

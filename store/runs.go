@@ -49,13 +49,17 @@ func (s *Store) EachRun(filter Filter) iter.Seq2[journal.Run, error] {
 				yield(journal.Run{}, err)
 				return
 			}
-			for _, run := range page {
-				if !yield(run, nil) {
-					return
-				}
+			if !s.walk(page, yield) {
+				return
 			}
 		}
 	}
+}
+
+func (s *Store) walk(page []journal.Run, yield func(journal.Run, error) bool) bool {
+	s.db.file.walks.Add(1)
+	defer s.db.file.walks.Add(-1)
+	return !slices.ContainsFunc(page, func(run journal.Run) bool { return !yield(run, nil) })
 }
 
 // page returns the first runs that a filter selects, and changes the filter to select the rest.
