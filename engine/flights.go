@@ -132,8 +132,7 @@ func (r *runner) land(f *flight) {
 		r.touchDown(f)
 		r.learnFailure(f.def, f.done.Result.Error)
 		r.give(&f.done)
-		// The writes of a recorded run are read again at the next commit.
-		if f.grace == nil && r.recorder == nil {
+		if f.grace == nil {
 			r.workspace.keep(f)
 		}
 	}

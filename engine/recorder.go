@@ -58,7 +58,9 @@ type recorder struct {
 func (rec *recorder) created() bool { return rec.id != 0 }
 
 func (rec *recorder) note(input *machine.Input, turn int64) {
-	rec.record.Inputs = append(rec.record.Inputs, journal.Input{Input: *input, Turn: turn})
+	noted := journal.Input{Input: *input, Turn: turn}
+	noted.Result.Writes = slices.Clone(input.Result.Writes) // The attempt's memory is used again.
+	rec.record.Inputs = append(rec.record.Inputs, noted)
 }
 
 // LoginName returns the name of the operating system's user.

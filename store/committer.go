@@ -136,6 +136,10 @@ func (db *DB) transact(group []*write) (culprit *write, err error) {
 				return err
 			}
 			defer func() { _ = t.bolt.Rollback() }()
+			// The rows are given back only if the transaction commits.
+			if t.driven, s.driven = s.driven, nil; t.driven == nil {
+				t.driven = map[runRef]drivenRow{}
+			}
 		}
 		t.disown(abandoned)
 		for _, culprit = range group {
@@ -156,6 +160,9 @@ func (db *DB) transact(group []*write) (culprit *write, err error) {
 		db.owner.forget(abandoned)
 	}
 	if s != nil {
+		if err == nil {
+			s.driven = t.driven
+		}
 		db.file.release(s, need, err)
 	}
 	if cap(t.arena) <= keptArena {

@@ -52,6 +52,10 @@ type session struct {
 	lock     lockFile
 	writable bool
 
+	// driven has the rows that the session's commits left, which no other process can have changed since. Only the
+	// committer uses it.
+	driven map[runRef]drivenRow
+
 	users, writers int
 	// ending means that it takes no more users. wedged means that bbolt panicked, perhaps with a mutex held.
 	ending, wedged bool

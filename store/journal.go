@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/ruflo-go/ruflo/engine/journal"
 	"github.com/ruflo-go/ruflo/engine/trace"
@@ -66,16 +67,11 @@ func (c *commit) apply(sp space) error {
 		}
 		r.run.ID, r.horizon, r.records = h.lastRun, h.horizon, log{}
 	} else {
-		old, err := sp.row(batch.Run.ID)
-		switch {
-		case err != nil:
+		old, err := sp.ownRow(batch.Run.ID)
+		if err != nil {
 			return err
-		case old.run.Status.Finished():
-			return fmt.Errorf("run %d: %w", old.run.ID, journal.ErrFinished)
-		case !sp.mine(old):
-			return fmt.Errorf("run %d: this process does not own it, and must claim it first", old.run.ID)
 		}
-		before = sp.footprint(old)
+		before = old.footprint
 		r.horizon, r.posted, r.read, r.records = old.horizon, old.posted, old.read, old.records
 	}
 
@@ -101,9 +97,38 @@ func (c *commit) apply(sp space) error {
 		}
 	}
 	sp.saveRow(r)
-	sp.reindex(before, sp.footprint(r))
+	after := sp.footprint(r)
+	sp.reindex(before, after)
 	sp.announce(r)
+	if r.owner != 0 {
+		sp.driven[runRef{sp.store.name, r.run.ID}] = drivenRow{r.horizon, r.posted, r.read, r.records, after}
+	}
 	return nil
+}
+
+// drivenRow is what a commit needs of the row that the one before it left.
+type drivenRow struct {
+	horizon      time.Time
+	posted, read int64
+	records      log
+	footprint    footprint
+}
+
+// ownRow returns that of a run which this process drives.
+func (sp space) ownRow(id int64) (drivenRow, error) {
+	if known, ok := sp.driven[runRef{sp.store.name, id}]; ok {
+		return known, nil
+	}
+	old, err := sp.row(id)
+	switch {
+	case err != nil:
+		return drivenRow{}, err
+	case old.run.Status.Finished():
+		return drivenRow{}, fmt.Errorf("run %d: %w", id, journal.ErrFinished)
+	case !sp.mine(old):
+		return drivenRow{}, fmt.Errorf("run %d: this process does not own it, and must claim it first", id)
+	}
+	return drivenRow{old.horizon, old.posted, old.read, old.records, sp.footprint(old)}, nil
 }
 
 // admit says why a run may not be created.

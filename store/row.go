@@ -58,7 +58,10 @@ func (sp space) indexed(id int64) *row {
 	return r
 }
 
-func (sp space) saveRow(r *row) { sp.save(runs, sp.key().number(r.run.ID), r) }
+func (sp space) saveRow(r *row) {
+	delete(sp.driven, runRef{sp.store.name, r.run.ID})
+	sp.save(runs, sp.key().number(r.run.ID), r)
+}
 
 func (sp space) recordShelf(id int64) shelf { return shelf{records, sp.key().number(id)} }
 

@@ -53,6 +53,8 @@ type tx struct {
 	encoder value.Encoder
 	dirty   bool
 
+	// driven is the session's, in a transaction that writes.
+	driven map[runRef]drivenRow
 	heads  map[string]*head
 	living map[uint64]bool
 	// plan is the key of the plan last seen to be stored.
