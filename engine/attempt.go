@@ -53,7 +53,12 @@ func (i identity) log() *slog.Logger {
 	if i.logger == nil {
 		return slog.New(slog.DiscardHandler)
 	}
-	return i.logger.With("flow", i.flow, "run", i.run, "trace_id", i.traceID)
+	return slog.New(i.logger.Handler().WithAttrs(i.attributes()))
+}
+
+func (i identity) attributes() []slog.Attr {
+	const withEvent = 9
+	return append(make([]slog.Attr, 0, withEvent), slog.String("flow", i.flow), slog.Int64("run", i.run), slog.String("trace_id", i.traceID))
 }
 
 // invoke makes the attempt, through a call that has not been used before. A panic is a failure like any other.

@@ -150,7 +150,7 @@ func (n *narrator) announce(r *runner, kind EventType, from trace.Event, step *t
 		}
 	}
 	if level := event.level(); n.logs(r, level) {
-		n.log().LogAttrs(r.ctx, level, kind.String(), event.attributes()...)
+		n.engine.logger.LogAttrs(r.ctx, level, kind.String(), event.attributes(n.identity.attributes())...)
 	}
 }
 
@@ -187,8 +187,7 @@ func (e *Event) level() slog.Level {
 	return slog.LevelDebug
 }
 
-func (e *Event) attributes() []slog.Attr {
-	var attributes []slog.Attr
+func (e *Event) attributes(attributes []slog.Attr) []slog.Attr {
 	if e.Step != "" {
 		attributes = append(attributes, slog.String("step", e.Step), slog.Int("attempt", e.Attempt))
 	}

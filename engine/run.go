@@ -31,6 +31,7 @@ func launch(drive func(*Run) (*Result, error)) (*Run, error) {
 	run.inbox.open()
 	go func() {
 		defer close(run.done)
+		growStack(0)
 		run.result, run.err = drive(run)
 	}()
 	select {
@@ -43,6 +44,15 @@ func launch(drive func(*Run) (*Result, error)) (*Run, error) {
 	default:
 		return nil, cmp.Or(run.err, errors.New("run middleware returned without running the flow"))
 	}
+}
+
+// growStack gives a new goroutine the stack that driving a run takes. Growing it now, while it has one frame, costs a
+// fraction of growing it twice from deep inside the machine.
+//
+//go:noinline
+func growStack(i int) byte {
+	var frame [12 << 10]byte
+	return frame[i]
 }
 
 func (r *Run) markAccepted(id int64) {

@@ -59,6 +59,15 @@ type entry struct {
 	Share    float64       `json:"share"`
 	Attempts int           `json:"attempts"`
 
+	Diff []operation `json:"diff,omitzero"`
+	details
+
+	Def     int32   `json:"def"`
+	Moments []int32 `json:"moments"`
+}
+
+// details are the fields that most entries lack.
+type details struct {
 	Index            *int32 `json:"index,omitzero"`
 	Iterations       *int   `json:"iterations,omitzero"`
 	FailedIterations int    `json:"failed_iterations,omitzero"`
@@ -72,15 +81,11 @@ type entry struct {
 	Args   datum `json:"args,omitzero"`
 	Output datum `json:"output,omitzero"`
 	failure
-	Diff      []operation  `json:"diff,omitzero"`
 	DiffPaths []value.Path `json:"diff_paths,omitzero"`
 	Log       []logEntry   `json:"log,omitzero"`
 	Tries     []try        `json:"tries,omitzero"`
 	Wait      *waiting     `json:"wait,omitzero"`
 	Draws     []draw       `json:"draws,omitzero"`
-
-	Def     int32   `json:"def"`
-	Moments []int32 `json:"moments"`
 }
 
 // marks pairs each of the entry's flags with the mark that it stands for.

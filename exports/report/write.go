@@ -31,10 +31,10 @@ func Write(w io.Writer, t *trace.Trace) error {
 		out.steps(nil, 1)
 	} else {
 		out.steps(t.Root.Children, 1)
-		root := entryOf(t, t.Root)
-		root.Args, root.Output = datum{}, datum{} // They are the input and the result.
+		out.entry = entryOf(t, t.Root)
+		out.entry.Args, out.entry.Output = datum{}, datum{} // They are the input and the result.
 		out.WriteString(",\n \"root\":")
-		out.open(&root)
+		out.openEntry()
 		out.WriteByte('}')
 	}
 	out.WriteString(",\n \"outline\":[")
@@ -123,7 +123,7 @@ func (w *writer) steps(steps []*trace.Step, depth int) {
 	for i, step := range steps {
 		w.item(i, depth)
 		w.entry = entryOf(w.trace, step)
-		if w.open(&w.entry); len(step.Children) > 0 {
+		if w.openEntry(); len(step.Children) > 0 {
 			w.steps(step.Children, depth+1)
 		}
 		w.WriteByte('}')
@@ -136,10 +136,13 @@ func entryOf(t *trace.Trace, step *trace.Step) entry {
 	e := entry{
 		Name: step.Label(), Path: step.Path(), Kind: step.Role.String(), Status: &step.Status, Reason: detail.Reason,
 		Start: millis(step.Start), Duration: millis(t.Duration(step)), Share: math.Round(t.Share(step)*1e4) / 1e4,
-		Attempts: len(attempts), Args: datum{detail.Args}, Output: datum{detail.Output}, failure: failureOf(detail.Error),
+		Attempts: len(attempts), Def: step.Def.ID, Moments: []int32{step.Opened, step.Closed},
+	}
+	e.details = details{
+		Args: datum{detail.Args}, Output: datum{detail.Output}, failure: failureOf(detail.Error),
 		Log:   mapped(detail.Log, func(l trace.LogEntry) logEntry { return logEntry{millis(l.At), l.Text} }),
 		Draws: mapped(detail.Draws, func(d trace.Draw) draw { return draw{d.Function, d.Argument, datum{d.Value}, d.Failure} }),
-		Wait:  waitingOf(detail.Wait), Def: step.Def.ID, Moments: []int32{step.Opened, step.Closed},
+		Wait:  waitingOf(detail.Wait),
 	}
 	e.Diff, e.DiffPaths = patchOf(step.Changes)
 	if !step.Ended() {
