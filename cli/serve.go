@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"os"
@@ -77,8 +78,10 @@ func (a *app) serve(s *serving) error {
 	if err != nil {
 		return err
 	}
+	log := gather(os.Stderr)
+	defer log.flush()
 	config, scheme := s.config, "http://"
-	config.DB, config.Engine, config.Namespace, config.Wait, config.Logger = a.store.DB(), a.base, a.namespace, time.Duration(s.wait), s.logger()
+	config.DB, config.Engine, config.Namespace, config.Wait, config.Logger = a.store.DB(), a.base, a.namespace, time.Duration(s.wait), s.logger(log)
 	if config.Certificate != nil {
 		scheme = "https://"
 	}
@@ -112,10 +115,10 @@ func (s *serving) listen() (net.Listener, error) {
 }
 
 // logger writes text for a person, and JSON for anything else.
-func (s *serving) logger() *slog.Logger {
+func (s *serving) logger(out io.Writer) *slog.Logger {
 	options := &slog.HandlerOptions{Level: s.level}
 	if console.IsTerminal(os.Stderr) {
-		return slog.New(slog.NewTextHandler(os.Stderr, options))
+		return slog.New(slog.NewTextHandler(out, options))
 	}
-	return slog.New(slog.NewJSONHandler(os.Stderr, options))
+	return slog.New(slog.NewJSONHandler(out, options))
 }

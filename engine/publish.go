@@ -87,6 +87,10 @@ func (r *runner) story() *story {
 		return s
 	}
 	s.events = r.machine.Events
+	if n := r.audience.narrator; n != nil && n.trace != nil && r.published == len(s.events) {
+		n.trace.Header = s.header
+		s.folded.Store(n.trace)
+	}
 	s.unsearched, s.secrecy = s.events[r.learned:], r.secrecy
 	return s
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ruflo-go/ruflo/engine/flow"
@@ -57,7 +58,9 @@ type story struct {
 	header  trace.Header
 	outline *flow.Outline
 	events  []trace.Event
-	masker  *value.Masker
+	// folded is the trace that listeners needed, for the first who asks for one.
+	folded atomic.Pointer[trace.Trace]
+	masker *value.Masker
 	// unsearched are the events that the masker has yet to learn from, by the rules of secrecy.
 	unsearched []trace.Event
 	secrecy    func() *secrecy
@@ -107,7 +110,15 @@ func (r *Result) Masked() (value.Value, bool) {
 }
 
 // Trace returns the steps of a [Traced] run with secrets masked, and else nil.
-func (r *Result) Trace() *trace.Trace { return r.fold(r.Secrets()) }
+func (r *Result) Trace() *trace.Trace {
+	secrets := r.Secrets()
+	if r.story != nil && r.story.events != nil && !secrets.Active() {
+		if folded := r.story.folded.Swap(nil); folded != nil {
+			return folded
+		}
+	}
+	return r.fold(secrets)
+}
 
 // Revealed is Trace with the real values.
 func (r *Result) Revealed() *trace.Trace { return r.fold(nil) }
