@@ -21,12 +21,7 @@ func Write(w io.Writer, t *trace.Trace) error {
 	defer out.recycle()
 	out.Reset(w)
 	out.trace = t
-	out.open(&summary{
-		Format: Format, Run: t.Run, Flow: t.Flow, Version: t.Version, Status: &t.Status, StartedAt: t.StartedAt.UTC(),
-		Duration: durationOf(t), ForkOf: t.ForkOf, ForkAt: t.ForkAt,
-		Input: datum{t.Input()}, Context: datum{t.Context()}, Result: datum{t.Result()}, Error: datum{t.Error().Value()},
-		UndoErrors: mapped(t.UndoErrors(), func(e *trace.Error) datum { return datum{e.Value()} }),
-	})
+	out.openSummary()
 	if t.Root == nil {
 		out.steps(nil, 1)
 	} else {
@@ -89,17 +84,6 @@ func (w *writer) recycle() {
 		w.Reset(nil)
 		w.trace, w.entry = nil, entry{}
 		writers.Put(w)
-	}
-}
-
-// open writes an object without its closing brace.
-func (w *writer) open(object any) {
-	if w.err != nil {
-		return
-	}
-	w.scratch.Reset()
-	if w.err = json.MarshalWrite(&w.scratch, object, w.options); w.err == nil {
-		_, w.err = w.Write(w.scratch.Bytes()[:w.scratch.Len()-1])
 	}
 }
 

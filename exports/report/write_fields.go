@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"reflect"
 	"strconv"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/ruflo-go/ruflo/engine/trace"
 	"github.com/ruflo-go/ruflo/engine/value"
 )
 
@@ -39,6 +41,26 @@ func (l line) datum(key string, d *datum) line {
 		return l
 	}
 	return value.AppendJSON(append(l, key...), d.Value)
+}
+
+// openSummary writes what the report says of the whole run, without the closing brace.
+func (w *writer) openSummary() {
+	t := w.trace
+	l := line(w.AvailableBuffer()).integer(`{"format":`, Format).integer(`,"run":`, int(t.Run)).text(`,"flow":`, t.Flow)
+	if t.Version != 0 {
+		l = l.integer(`,"version":`, t.Version)
+	}
+	l = append(l.text(`,"status":`, t.Status.String()), `,"started_at":"`...)
+	l = line(append(t.StartedAt.UTC().AppendFormat(l, time.RFC3339Nano), '"')).number(`,"duration_ms":`, float64(durationOf(t))/1e6)
+	if t.ForkOf != 0 {
+		l = l.integer(`,"fork_of":`, int(t.ForkOf))
+	}
+	l = l.optional(`,"fork_at":`, t.ForkAt).datum(`,"input":`, &datum{t.Input()}).datum(`,"context":`, &datum{t.Context()}).
+		datum(`,"result":`, &datum{t.Result()}).datum(`,"error":`, &datum{t.Error().Value()})
+	if failures := mapped(t.UndoErrors(), (*trace.Error).Value); failures != nil {
+		l = l.datum(`,"undo_errors":`, &datum{value.NewList(failures...)})
+	}
+	_, _ = w.Write(l) // Flush reports it.
 }
 
 // openEntry writes the current entry without its closing brace. The fields that every step has are most of a report,
