@@ -79,7 +79,7 @@ func (a *attempt) invoke(ctx context.Context, run TaskFunc, call *Call, result *
 	case a.mistake != nil:
 		*result = machine.Result{Error: taskError(Permanent(a.mistake))}
 	default:
-		*result = machine.Result{Output: a.output, Writes: a.writes}
+		result.Output, result.Writes, result.Error = a.output, a.writes, nil
 	}
 }
 

@@ -92,10 +92,20 @@ func Native(v Value) any {
 // Map is [Native] for an object.
 func (o *Object) Map() map[string]any {
 	fields := make(map[string]any, o.Len())
-	for key, v := range o.All() {
-		fields[key] = Native(v)
+	if o != nil {
+		o.fill(fields)
 	}
 	return fields
+}
+
+func (o *Object) fill(fields map[string]any) {
+	for _, e := range o.entries {
+		if o.branch {
+			e.node().fill(fields)
+		} else {
+			fields[e.key] = Native(e.value)
+		}
+	}
 }
 
 // Decode stores v in the Go value that target points to, by the rules of encoding/json. Whole numbers that land

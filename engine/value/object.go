@@ -108,7 +108,7 @@ func (o *Object) search(key string) (int, bool) {
 	low, high := 0, len(o.entries)
 	for low < high {
 		middle := int(uint(low+high) >> 1)
-		switch order := strings.Compare(o.entries[middle].key, key); {
+		switch order := compareKeys(o.entries[middle].key, key); {
 		case order < 0:
 			low = middle + 1
 		case order > 0:
@@ -121,6 +121,16 @@ func (o *Object) search(key string) (int, bool) {
 		return max(low-1, 0), false
 	}
 	return low, false
+}
+
+// compareKeys is strings.Compare for texts that mostly differ within a few bytes, where a call costs more than a loop.
+func compareKeys(a, b string) int {
+	for i := 0; i < len(a) && i < len(b); i++ {
+		if a[i] != b[i] {
+			return int(a[i]) - int(b[i])
+		}
+	}
+	return len(a) - len(b)
 }
 
 // Get returns the value under key.
