@@ -16,9 +16,12 @@ var buildRuflo sync.Once
 func rufloBinary(dir string) string {
 	path := filepath.Join(filepath.Dir(dir), "ruflo")
 	buildRuflo.Do(func() {
-		build := exec.Command("go", "build", "-o", path, ".")
+		build := exec.Command("go", "build", "-o", path+".linked", ".")
 		build.Dir, build.Env, build.Stderr = "..", append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 		check(build.Run())
+		// It is installed by copying, as go-task was. The linker leaves its output cached in large blocks, which the
+		// system maps whole and counts as resident.
+		check(exec.Command("cp", path+".linked", path).Run())
 	})
 	return path
 }

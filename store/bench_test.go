@@ -65,6 +65,7 @@ func BenchmarkQuery(b *testing.B) {
 			approval := &wait.Wait{Kind: wait.Approval, By: []string{"finance"}, EscalateAt: time.Hour, EscalateTo: []string{"director"}}
 			return journal.Run{Flow: "pay", Status: trace.Waiting, Due: epoch.Add(time.Duration(i) * time.Second), Waits: []*wait.Wait{approval}}
 		})
+		time.Sleep(50 * time.Millisecond) // The file closes, so that every query opens it, as a command does.
 		run := func(name string, query func()) {
 			b.Run(fmt.Sprintf("%s/parked=%d", name, parked), func(b *testing.B) {
 				for b.Loop() {
