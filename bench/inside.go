@@ -19,14 +19,14 @@ type figures struct {
 
 // inside runs the Go benchmarks of a package, which reach what a user's program cannot, such as a screen without a
 // terminal. Each round runs them all once.
-func inside(dir, pkg, pattern string, rounds int) figures {
+func inside(dir, pkg, pattern string, rounds int, each time.Duration) figures {
 	binary := filepath.Join(dir, strings.ReplaceAll(pkg, "/", "-"))
 	build := exec.Command("go", "test", "-c", "-o", binary, "./"+pkg)
 	build.Dir, build.Stderr = "..", os.Stderr
 	check(build.Run())
 	f := figures{values: map[string]map[string][]float64{}}
 	for range rounds {
-		run := exec.Command(binary, "-test.run", "^$", "-test.bench", pattern, "-test.benchtime", (*spell).String())
+		run := exec.Command(binary, "-test.run", "^$", "-test.bench", pattern, "-test.benchtime", each.String())
 		run.Dir, run.Stderr = filepath.Join("..", pkg), os.Stderr
 		for line := range strings.Lines(string(must(run.Output()))) {
 			if fields := strings.Fields(line); len(fields) >= 4 && strings.HasPrefix(line, "Benchmark") {
@@ -73,7 +73,7 @@ const fewRounds = 3
 func screens(dir string) {
 	const frame = time.Second / 60
 	for _, screen := range []struct{ title, pkg, small string }{{"designer", "tui/design", "100"}, {"debugger", "tui/debug", "100-steps"}} {
-		f := inside(dir, screen.pkg, "KeyToFrame", fewRounds)
+		f := inside(dir, screen.pkg, "KeyToFrame", fewRounds, *spell)
 		fmt.Printf("\nScreens: key to frame in the %s, at 160×45\n", screen.title)
 		worst, longest := f.against(screen.small)
 		atMost("the worst large case / its small one", worst, 1.5)
@@ -83,7 +83,7 @@ func screens(dir string) {
 
 func timeTravel(dir string) {
 	const small, large = "1000", "1000000"
-	f := inside(dir, "debugger", "TimeTravel", fewRounds)
+	f := inside(dir, "debugger", "TimeTravel", fewRounds, *spell)
 	fmt.Printf("\nTime travel: jump to a step, and read its context, its diff and a value's writer\n")
 	fmt.Printf("  %-44s %12s\n  %-44s %12s   opened in %.0f ms, holding %.0f MB\n", "1,000 steps", rounded(f.time(small)),
 		"1,000,000 steps", rounded(f.time(large)), f.of(large, "ms-to-open"), f.of(large, "MB-held"))
@@ -92,7 +92,7 @@ func timeTravel(dir string) {
 }
 
 func parked(dir string) {
-	f := inside(dir, "store", "Query", 1)
+	f := inside(dir, "store", "Query", 1, *spell)
 	fmt.Printf("\nParked: queries with 100,000 parked runs\n")
 	worst, _ := f.against("parked=100")
 	note("the worst / the same with 100", worst)
@@ -103,7 +103,7 @@ func temporal(dir string) {
 		fmt.Println("\nTemporal: skipped, since `temporal` is not on PATH")
 		return
 	}
-	f := inside(dir, "engine/temporal", "ThreeActivities", fewRounds)
+	f := inside(dir, "engine/temporal", "ThreeActivities", 1, 50**spell)
 	fmt.Printf("\nTemporal: three activities on a dev server\n")
 	for _, unit := range []string{"ruflo-ms", "by-hand-ms"} {
 		fmt.Printf("  %-44s %10.1fms\n", strings.TrimSuffix(unit, "-ms"), f.of("", unit))
