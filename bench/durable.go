@@ -63,9 +63,9 @@ func (s *bareStore) close() {
 	check(s.db.Close())
 }
 
-func recordingEngine(path string) (e *engine.Engine, closeStore func() error) {
+func recordingEngine(path string) (e *engine.Engine, closeStore func()) {
 	db := must(store.Open(path))
-	return engine.New(engine.WithJournal(db.Namespace(""))), db.Close
+	return engine.New(engine.WithJournal(db.Namespace(""))), func() { check(db.Close()) }
 }
 
 func threeSteps(ctx dbos.Context, n int) (int, error) {

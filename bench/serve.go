@@ -58,7 +58,8 @@ func posting(name, url, token, want string) *contender {
 	return &contender{name: name, operation: func() {
 		request := must(http.NewRequest(http.MethodPost, url, strings.NewReader(`{"order": 1}`)))
 		request.Header.Set("Authorization", "Bearer "+token)
-		response := must(client.Do(request))
+		response, err := client.Do(request)
+		check(err)
 		defer response.Body.Close()
 		body := buffers.Get().(*bytes.Buffer)
 		defer buffers.Put(body)
