@@ -160,6 +160,6 @@ func filledStore(dir string, runs int) sample {
 	}
 	group.Wait()
 	record(0)
-	check(closeStore())
+	closeStore()
 	return s
 }
