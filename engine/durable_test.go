@@ -335,6 +335,24 @@ steps:
 	}
 }
 
+func TestASecretInPrintedJSONIsKnownBeforeTheFlowParsesIt(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "ruflo.db")
+	e := engine.New(engine.WithJournal(openStore(t, path, "key")))
+	result := must(mustCompile(e, `
+steps:
+  - name: login
+    run: |
+      printf '{"user": "operator", "access_token": "%s\\/%s"}\n' printed first
+    into: out
+  - {name: between, run: "true"}
+result: ${{ fromJSON(out.stdout) }}`).Run(t.Context(), nil))
+	equal(t, "the result", result.Output, "map[access_token:printed/first user:operator]")
+	equal(t, "the log", must(e.Load(1)).Root.Children[0].Detail().Log[0].Text, `{"user": "operator", "access_token": "***"}`+"\n")
+	if stored := must(os.ReadFile(path)); bytes.Contains(stored, []byte("/first")) {
+		t.Error("the token is in the store")
+	}
+}
+
 // counting is a journal that adds up the bytes of its records.
 type counting struct {
 	journal.Journal

@@ -127,6 +127,9 @@ func (p *parser) approval(s *Step, f field) {
 	if by.Node != nil && by.Kind == Sequence && len(by.Items) == 0 {
 		by.errorf("`by` is empty, so nobody could decide; name someone, or leave it out to let anyone")
 	}
+	if by.Node != nil && by.Kind == Scalar && !strings.Contains(by.Text, "${{") && strings.ContainsAny(by.Text, "?[") {
+		by.errorf("`by` would be the name of one person; to route by an expression, put it in ${{ }}")
+	}
 	args.add("need", readNeed(f.get("need"), by))
 	args.add("except", f.get("except").names())
 	args.add("outcomes", outcomes.names())

@@ -79,6 +79,26 @@ func (e *Event) Learn(m *value.Masker) {
 	if e.Data != nil {
 		m.Learn(e.Data.Args)
 		m.Learn(e.Data.Output)
+		m.LearnText(e.Data.Text)
+		learnPrinted(m, e.Data.Output)
+	}
+}
+
+// learnPrinted searches the texts of an output: itself, its lines, or its stdout, stderr and body.
+func learnPrinted(m *value.Masker, output value.Value) {
+	texts := []value.Value{output}
+	if lines, ok := output.(*value.List); ok {
+		texts = lines.Items()
+	} else if fields, ok := output.(*value.Object); ok {
+		stdout, _ := fields.Get("stdout")
+		stderr, _ := fields.Get("stderr")
+		body, _ := fields.Get("body")
+		texts = []value.Value{stdout, stderr, body}
+	}
+	for _, text := range texts {
+		if text, ok := text.(string); ok {
+			m.LearnText(text)
+		}
 	}
 }
 
