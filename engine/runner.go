@@ -144,14 +144,17 @@ func (r *runner) read() time.Duration {
 	return r.now
 }
 
-// stamp times the events of a turn. A step that it began did so at the previous reading, which spares reading the
+// stamp times the events of a turn. The step that it began did so at the previous reading, which spares reading the
 // clock twice for each step.
 func (r *runner) stamp() {
 	events := r.machine.Events[r.stamped:]
 	r.stamped += len(events)
-	worked := len(events)
-	for worked > 0 && events[worked-1].Type != trace.Started {
-		worked--
+	worked := 0
+	for i := range events {
+		if events[i].Type == trace.Started {
+			worked = i + 1
+			break
+		}
 	}
 	for i := range events {
 		if i == worked {

@@ -162,6 +162,16 @@ func TestTheCallersContextCancelsOrTimesOutAndUndosKeepItsValues(t *testing.T) {
 	}
 }
 
+func TestATasksTimeIsItsOwnAlsoWhenAnUndoFollows(t *testing.T) {
+	const lasts = 5 * time.Millisecond
+	e := engine.New()
+	e.Register("slow", func(context.Context, *engine.Call) error { time.Sleep(lasts); return errors.New("no") })
+	result, _ := mustCompile(e, `steps: [{log: x, undo: {log: y}}, {task: slow}]`).Run(t.Context(), nil, engine.Traced())
+	if run := result.Trace(); run.Duration(run.Culprit()) < lasts {
+		t.Errorf("a task that slept for %v is recorded with %v", lasts, run.Duration(run.Culprit()))
+	}
+}
+
 func TestALoopThatOnlyComputesCanBeTimedOut(t *testing.T) {
 	result, _ := mustCompile(engine.New(), `{timeout: 20ms, steps: [{foreach: 1..100000, do: {foreach: 1..100000, do: {set: {a: 1}}}}]}`).Run(t.Context(), nil)
 	equal(t, "the error", result.Error.Kind, "timeout")
