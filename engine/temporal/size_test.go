@@ -56,7 +56,7 @@ func TestALoopContinuesAsNew(t *testing.T) {
 			t.Parallel()
 			r := newRig(t)
 			r.options.ContinueAfter = 20
-			if _, executions := loop(r, 16, concurrency); executions < 3 {
+			if _, executions := loop(r, 12*concurrency, concurrency); executions < 3 {
 				t.Errorf("it took %d executions", executions)
 			}
 		})
