@@ -1,6 +1,6 @@
 module github.com/ruflo-go/ruflo/bench
 
-go 1.26.8
+go 1.26.0
 
 replace github.com/ruflo-go/ruflo => ../
 
