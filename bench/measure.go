@@ -54,7 +54,9 @@ func (c *contender) sample(callers int) time.Duration {
 	return time.Since(start) / time.Duration(done.Load())
 }
 
-func median[T ~int64 | ~float64](samples []T) T { return slices.Sorted(slices.Values(samples))[len(samples)/2] }
+func median[T ~int64 | ~float64](samples []T) T {
+	return slices.Sorted(slices.Values(samples))[len(samples)/2]
+}
 
 func rounded(d time.Duration) time.Duration {
 	unit := time.Duration(1)

@@ -15,7 +15,9 @@ func BenchmarkFrame(b *testing.B) {
 				return Row{Text: Plain(fmt.Sprint("✓ step-", index)), Detail: Styled(theme.Dim, "POST http://localhost/订单"), Right: Plain("1.2ms")}
 			})
 			text := NewTextView(nil)
-			text.SetSource(rows, func(int) Line { return colourJSON(`{"order": {"id": 17, "items": ["a", "b"], "note": "as soon as possible"}}`) })
+			text.SetSource(rows, func(int) Line {
+				return colourJSON(`{"order": {"id": 17, "items": ["a", "b"], "note": "as soon as possible"}}`)
+			})
 			var window frame
 			var split Split
 			palette := theme.NewPalette(theme.Dark)
