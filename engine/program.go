@@ -112,9 +112,6 @@ func action(perform func(context.Context, actions.Request) (value.Value, error))
 	}
 }
 
-// Answerable reports whether the flow has an approval or waits for a signal.
-func (p *Program) Answerable() bool { return p.answerable }
-
 // Name returns the flow's name.
 func (p *Program) Name() string { return p.plan.Bundle.Root.Name }
 

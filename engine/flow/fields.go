@@ -52,9 +52,6 @@ type Field struct {
 // FlowFields describes the keys at the top of a flow. The result must not be changed.
 func FlowFields() []Field { return flowFields }
 
-// InputFields describes the keys of a declared input. The result must not be changed.
-func InputFields() []Field { return inputFields }
-
 // CommonFields describes the keys that any step may have. The result must not be changed.
 func CommonFields() []Field { return commonFields }
 
