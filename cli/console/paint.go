@@ -23,17 +23,7 @@ const (
 
 // ToneOf returns the tone of a status.
 func ToneOf(status trace.Status) Tone {
-	switch status {
-	case trace.Running:
-		return Accent
-	case trace.Success, trace.Halted:
-		return Good
-	case trace.Waiting, trace.Interrupted:
-		return Warn
-	case trace.Failed:
-		return Bad
-	}
-	return Dim
+	return [...]Tone{trace.Quiet: Dim, trace.Busy: Accent, trace.Well: Good, trace.Pending: Warn, trace.Ill: Bad}[status.Mood()]
 }
 
 // Painter makes text fit to print on one stream. It is true if that takes colour.

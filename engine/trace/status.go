@@ -30,6 +30,33 @@ func (s Status) Symbol() string {
 	return [...]string{"◐", "◔", "✓", "■", "✗", "⊘", "–", "!"}[s]
 }
 
+// Mood is how a status should look, whatever the palette.
+type Mood uint8
+
+// The moods.
+const (
+	Quiet Mood = iota
+	Busy
+	Well
+	Pending
+	Ill
+)
+
+// Mood returns that of the status.
+func (s Status) Mood() Mood {
+	switch s {
+	case Running:
+		return Busy
+	case Success, Halted:
+		return Well
+	case Waiting, Interrupted:
+		return Pending
+	case Failed:
+		return Ill
+	}
+	return Quiet
+}
+
 // Finished reports whether nothing more can happen.
 func (s Status) Finished() bool { return s != Running && s != Waiting && s != Interrupted }
 

@@ -45,17 +45,7 @@ func (s Style) Of(text string) Span { return Span{text, s} }
 
 // Status returns the style of a status. Show it with the status's symbol or name, as [Mark] does.
 func Status(status trace.Status) Style {
-	switch status {
-	case trace.Running:
-		return Accent
-	case trace.Success, trace.Halted:
-		return Good
-	case trace.Waiting, trace.Interrupted:
-		return Warn
-	case trace.Failed:
-		return Bad
-	}
-	return Dim
+	return [...]Style{trace.Quiet: Dim, trace.Busy: Accent, trace.Well: Good, trace.Pending: Warn, trace.Ill: Bad}[status.Mood()]
 }
 
 // Mark returns the symbol of a status in its style.
