@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"mime"
@@ -15,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -22,14 +22,6 @@ import (
 	"github.com/ruflo-go/ruflo/engine/trace"
 	"github.com/ruflo-go/ruflo/engine/value"
 )
-
-// MaxRedirects is the most redirects that a request follows.
-const MaxRedirects = 10
-
-// redirectError is a redirect that is not followed.
-type redirectError string
-
-func (e redirectError) Error() string { return string(e) }
 
 var client = sync.OnceValue(func() *http.Client {
 	return &http.Client{CheckRedirect: redirect, Transport: &http.Transport{
@@ -55,42 +47,35 @@ func HTTP(ctx context.Context, request Request) (value.Value, error) {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	}
-	// The rest of the URL may be a secret, in a form that masking would not know.
+	// The rest of the URL may be a secret. It is for [AddPath], whose caller knows the run's.
 	failure.Message = outgoing.Method + " " + outgoing.URL.Host + ": " + failure.Message
 	return nil, failure
 }
 
-// redirect keeps a request's headers and body from any server but the one that they were written for.
-func redirect(next *http.Request, via []*http.Request) error {
-	if len(via) > MaxRedirects {
-		return redirectError(fmt.Sprintf("stopped after %d redirects", MaxRedirects))
+// AddPath puts the URL's path after the host in the failure of an http step with these arguments. The secrets are
+// masked before the URL is cut, since a part of one could not be masked later, and since a flow may pass the message
+// on. The query and the credentials are left out.
+func AddPath(failure *trace.Error, args *value.Object, secrets *value.Masker) {
+	request := Request{Args: args}
+	address, err := target(request)
+	if err != nil {
+		return
 	}
-	next.Header.Del("Referer")
-	trusted := sameServer(via[0].URL, next.URL)
-	for _, earlier := range via {
-		trusted = trusted && sameServer(via[0].URL, earlier.URL)
+	path := strings.TrimSpace(secrets.Text(request.text("url")))
+	path = path[:strings.IndexAny(path+"?", "?#")]
+	if _, rest, found := strings.Cut(path, "://"); found {
+		_, path, _ = strings.Cut(rest, "/")
 	}
-	if !trusted && next.ContentLength != 0 {
-		return redirectError("the redirect would send the body to another server; if " + next.URL.Host + " may have it, put that in `url`")
-	}
-	for name := range next.Header {
-		if !trusted && name != "Accept" && name != "Content-Type" && name != "User-Agent" {
-			delete(next.Header, name)
+	segments := strings.Split(escapeStray(path), "/")
+	for i, segment := range segments {
+		// A short secret is known only where it stands alone.
+		if text, _ := url.PathUnescape(segment); secrets.Text(text) != text {
+			segments[i] = value.Masked
 		}
 	}
-	return nil
-}
-
-// sameServer allows the step from http up to https on the usual ports, and no other difference.
-func sameServer(from, to *url.URL) bool {
-	port := func(u *url.URL) string {
-		if u.Scheme == "http" && u.Port() == "80" || u.Scheme == "https" && u.Port() == "443" {
-			return ""
-		}
-		return u.Port()
+	if path = strings.Join(segments, "/"); path != "" && len(path) <= tailBytes {
+		failure.Message = strings.Replace(failure.Message, " "+address.Host+": ", " "+address.Host+"/"+path+": ", 1)
 	}
-	return strings.EqualFold(from.Hostname(), to.Hostname()) && port(from) == port(to) &&
-		(from.Scheme == to.Scheme || to.Scheme == "https")
 }
 
 func exchange(request *http.Request) (value.Value, *trace.Error) {
@@ -150,10 +135,11 @@ func readBody(response *http.Response) (value.Value, *trace.Error) {
 	return parsed, nil
 }
 
-// decode returns a response's media type, and its body converted from the charset that it declares.
+// decode returns a response's media type, and its body converted from the charset that it declares. One that
+// has no decoder, for which htmlindex offers to replace the whole text, leaves the bytes as they are.
 func decode(response *http.Response, body []byte) (mediaType string, text []byte) {
 	mediaType, parameters, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
-	if charset, err := htmlindex.Get(parameters["charset"]); err == nil && charset != unicode.UTF8 {
+	if charset, err := htmlindex.Get(parameters["charset"]); err == nil && charset != unicode.UTF8 && charset != encoding.Replacement {
 		body, _, _ = transform.Bytes(unicode.BOMOverride(charset.NewDecoder()), body) // Decoders replace what is invalid.
 	}
 	return mediaType, body

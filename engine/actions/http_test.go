@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	neturl "net/url"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -156,20 +157,97 @@ func TestRedirectsKeepHeadersFromOtherServers(t *testing.T) {
 	failure(t, err, trace.KindHTTP, "10 redirects")
 }
 
-func TestAPostIsNeverSentTwice(t *testing.T) {
-	var posts atomic.Int32
-	base := serve(t, func(_ http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodPost {
-			posts.Add(1)
-			panic(http.ErrAbortHandler)
+func TestARedirectNeverPassesOffAGetForTheRequest(t *testing.T) {
+	other := serve(t, echo)
+	home := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/orders" {
+			echo(w, r)
+			return
 		}
+		status, _ := strconv.Atoi(r.Header.Get("X-Status"))
+		http.Redirect(w, r, r.Header.Get("X-To"), status)
 	})
-	if _, err := fetch(t, args{"url": base}); err != nil { // This leaves a connection to be reused.
-		t.Fatal(err)
+	for _, c := range []struct {
+		method   string
+		status   int
+		to, want string
+	}{
+		{"POST", 303, "/orders/", "GET /orders/"}, {"DELETE", 303, "/gone", "GET /gone"}, {"POST", 302, "/orders/7", "GET /orders/7"},
+		{"PUT", 308, "/v2", "PUT /v2"}, {"GET", 301, "/v2", "GET /v2"},
+		{"POST", 301, "/v2", ""}, {"DELETE", 302, "/v2", ""}, {"POST", 302, "/orders/", ""}, {"POST", 302, other + "/orders", ""},
+	} {
+		output, err := fetch(t, args{"url": home + "/orders", "method": c.method, "headers": args{"X-Status": c.status, "X-To": c.to}})
+		if c.want == "" {
+			if !failure(t, err, trace.KindHTTP, "the "+c.method+" would become a GET").Permanent {
+				t.Errorf("%v would be retried", c)
+			}
+		} else if !strings.HasPrefix(value.Text(field(output, "body")), c.want+" ") {
+			t.Errorf("%v: got %q, %v", c, field(output, "body"), err)
+		}
 	}
-	_, err := fetch(t, args{"url": base + "/?key=private", "json": 1})
-	if got := failure(t, err, trace.KindHTTP, "POST"); got.Status != 0 || got.Permanent || posts.Load() != 1 || strings.Contains(got.Message, "private") {
-		t.Errorf("%d posts, and %#v", posts.Load(), got)
+}
+
+func TestAPostIsNeverSentTwice(t *testing.T) {
+	for _, header := range []string{"X-Other", "Idempotency-Key", "X-Idempotency-Key"} {
+		var posts atomic.Int32
+		base := serve(t, func(_ http.ResponseWriter, r *http.Request) {
+			if r.Header.Get(header) == "mine" {
+				posts.Add(1)
+				panic(http.ErrAbortHandler)
+			}
+		})
+		if _, err := fetch(t, args{"url": base}); err != nil { // This leaves a connection to be reused.
+			t.Fatal(err)
+		}
+		_, err := fetch(t, args{"url": base + "/?key=private", "json": 1, "headers": args{header: "mine"}})
+		if got := failure(t, err, trace.KindHTTP, "POST"); got.Status != 0 || got.Permanent || posts.Load() != 1 || strings.Contains(got.Message, "private") {
+			t.Errorf("with %s: %d posts, and %#v", header, posts.Load(), got)
+		}
+	}
+}
+
+func TestAFailureNamesThePathWithoutItsSecrets(t *testing.T) {
+	base := serve(t, func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "no: never", http.StatusNotFound) })
+	host := strings.TrimPrefix(base, "http://")
+	var secrets value.Masker
+	for _, secret := range []string{"a b/c+d é", "4:11", base + "/hook/T0/B0?thread=1", base + "/my hook"} {
+		secrets.Add(secret)
+	}
+	for url, want := range map[string]string{
+		base:                                      "",
+		base + "/orders/7?key=private#top":        "/orders/7",
+		"http://user:private@" + host + "/a: b":   "/a:%20b",
+		base + "/bota%20b%2Fc%2Bd%20%C3%A9/send":  "/bot***/send",
+		base + "/pin/4%3A11/check":                "/pin/***/check",
+		base + "/hook/T0/B0?thread=1":             "/***",
+		base + "/my hook/orders?next=http://a/b/": "/***/orders",
+	} {
+		request := newAttempt(t, args{"url": url}).Request
+		_, err := actions.HTTP(t.Context(), request)
+		got := failure(t, err, trace.KindHTTP, "404")
+		actions.AddPath(&got, request.Args, &secrets)
+		if want = "GET " + host + want + ": 404 Not Found: no: never"; got.Message != want || actions.Quoted(&got) != "no: never" {
+			t.Errorf("got %q, want %q", got.Message, want)
+		}
+	}
+}
+
+func TestAResponseIsUnpackedWhateverTheStepAccepts(t *testing.T) {
+	base := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		accepted := r.Header.Get("Accept-Encoding")
+		if accepted == "identity" {
+			fmt.Fprint(w, accepted)
+			return
+		}
+		w.Header().Set("Content-Encoding", "gzip")
+		packer := gzip.NewWriter(w)
+		fmt.Fprint(packer, accepted)
+		packer.Close()
+	})
+	for accepted, want := range map[string]string{"gzip, deflate, br": "gzip", "identity": "identity"} {
+		if output, err := fetch(t, args{"url": base, "headers": args{"accept-encoding": accepted}}); field(output, "body") != want {
+			t.Errorf("%s: got %q, %v", accepted, field(output, "body"), err)
+		}
 	}
 }
 
@@ -240,6 +318,7 @@ func TestABodyIsReadInItsDeclaredCharset(t *testing.T) {
 		{"text/plain; charset=ISO-8859-1", "caf\xe9", "café"},
 		{"application/json; charset=gbk", "\"\xb6\xa9\xb5\xa5\"", "订单"},
 		{"text/plain; charset=utf-16", "\xfe\xff\x00h\x00i", "hi"},
+		{"text/plain; charset=hz-gb-2312", "kept", "kept"},
 		{"image/png; charset=binary", "\x89PNG", "\x89PNG"},
 	} {
 		url := base + "?" + neturl.Values{"Content-Type": {c.contentType}, "body": {c.body}}.Encode()

@@ -95,7 +95,8 @@ func (j *job) start() (*process, error) {
 	}
 	args := []string{"sh", "-e", "-c"}
 	if j.shell == "bash" {
-		args = []string{"bash", "-eo", "pipefail", "-c"}
+		// Without --norc, bash reads ~/.bashrc when ruflo was started by ssh.
+		args = []string{"bash", "--norc", "-eo", "pipefail", "-c"}
 	}
 	command, env, piped := j.handOver()
 	p, err := launch(&exec.Cmd{Path: program, Args: append(args, "--", command), Dir: j.dir, Env: env}, j.stdin, piped)

@@ -13,10 +13,6 @@ import (
 	"github.com/ruflo-go/ruflo/engine/value"
 )
 
-// idempotencyKey is not in canonical form on purpose. net/http silently sends a request again, when a connection
-// drops, if it finds this header; whether a step is repeated is for the flow to say.
-const idempotencyKey = "idempotency-key"
-
 func newRequest(ctx context.Context, request Request) (*http.Request, error) {
 	address, err := target(request)
 	if err != nil {
@@ -48,12 +44,20 @@ func newRequest(ctx context.Context, request Request) (*http.Request, error) {
 			header.Set(name, text)
 		}
 	}
-	key := header.Get(idempotencyKey)
-	if key == "" && (method == http.MethodPost || method == http.MethodPatch) {
-		key = request.Key
+	if header.Get("Idempotency-Key") == "" && request.Key != "" && (method == http.MethodPost || method == http.MethodPatch) {
+		header.Set("Idempotency-Key", request.Key)
 	}
-	if header.Del(idempotencyKey); key != "" {
-		header[idempotencyKey] = []string{key}
+	// When a connection drops, net/http silently sends a request again if it finds one of these in canonical form.
+	// Whether a step is repeated is for the flow to say.
+	for _, name := range []string{"Idempotency-Key", "X-Idempotency-Key"} {
+		if keys := header[name]; keys != nil {
+			header[strings.ToLower(name)] = keys
+			delete(header, name)
+		}
+	}
+	// net/http unpacks a response only if it was the one to ask for compression.
+	if header.Get("Accept-Encoding") != "identity" {
+		header.Del("Accept-Encoding")
 	}
 	return outgoing, nil
 }

@@ -112,6 +112,17 @@ func TestAScriptWithoutAnInterpreterLineRuns(t *testing.T) {
 	}
 }
 
+func TestAScriptUnderSSHReadsNoStartupFile(t *testing.T) {
+	home := t.TempDir()
+	if err := os.WriteFile(home+"/.bashrc", []byte("echo welcome\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	output, err := run(t, args{"script": "echo 1", "env": args{"HOME": home, "SSH_CLIENT": "set", "SHLVL": 0}})
+	if field(output, "stdout") != "1" {
+		t.Errorf("got %s, %v", value.JSON(output), err)
+	}
+}
+
 func TestValuesOfAnySizeStayPrivateData(t *testing.T) {
 	t.Setenv("RUFLO_KEY", "private")
 	var bytes []byte
