@@ -36,7 +36,9 @@ func fieldRows(page *strings.Builder, prefix string, fields []flow.Field) {
 		if field.Short != "" {
 			holds += ", or just the `" + field.Short + "`"
 		}
-		if field.Required {
+		if field.Or != "" {
+			absent = "required without `" + field.Or + "`"
+		} else if field.Required {
 			absent = "required"
 		} else if field.Default != "" {
 			absent = "`" + field.Default + "`"

@@ -37,6 +37,8 @@ type Field struct {
 	Key      string
 	Type     FieldType
 	Required bool
+	// Or is a key that will do in the place of this required one.
+	Or string
 	// Default is the value when the key is absent, as it would be written; "" if there is none.
 	Default string
 	// Choices are all the values of a TypeChoice. On any other type they are the usual values.

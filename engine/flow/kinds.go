@@ -66,7 +66,7 @@ var kinds = []KindInfo{
 
 	{Kind: If, Symbol: "◇", Help: "Take one of two branches.", Fields: []Field{
 		{Key: "if", Type: TypeCondition, Required: true, Help: "The condition."},
-		{Key: "then", Type: TypeSteps, Required: true, Help: "Steps for when it is true."},
+		{Key: "then", Type: TypeSteps, Required: true, Or: "else", Help: "Steps for when it is true."},
 		{Key: "else", Type: TypeSteps, Help: "Steps for when it is false."},
 	}, Example: "if: total > 1000\nthen:\n  - set: {tier: gold}\nelse:\n  - set: {tier: basic}"},
 
@@ -94,7 +94,7 @@ var kinds = []KindInfo{
 		{Key: "do", Type: TypeSteps, Required: true, Help: "The steps of one iteration."},
 		{Key: "collect", Type: TypeValue, Help: "A value to keep from the end of each iteration."},
 		{Key: "into", Type: TypePath, Help: "Where to put the collected values, in item order."},
-	}, Example: "foreach: hosts\nas: host\nconcurrency: 4\ndo:\n  - {name: uptime, run: 'ssh ${{ host }} uptime', into: out}\ncollect: ${{ out.stdout }}\ninto: uptimes"},
+	}, Example: "foreach: hosts\nas: host\nconcurrency: 4\ndo:\n  - {name: uptime, run: 'ssh -- ${{ host }} uptime', into: out}\ncollect: ${{ out.stdout }}\ninto: uptimes"},
 
 	{Kind: While, Symbol: "↻", Help: "Repeat steps while a condition holds.", Fields: []Field{
 		{Key: "while", Type: TypeCondition, Required: true, Help: "The condition, tested before each iteration."},
@@ -140,7 +140,7 @@ var kinds = []KindInfo{
 	}, Example: "fail: the order is empty\nwhen: len(order.items) == 0"},
 
 	{Kind: Halt, Symbol: "■", Help: "End this flow early and well.", Fields: []Field{
-		{Key: "halt", Type: TypeTemplate, Required: true, Help: "The reason."},
+		{Key: "halt", Type: TypeTemplate, Required: true, Help: "The reason, which may be left empty."},
 	}, Example: "halt: nothing to do\nwhen: len(files) == 0"},
 
 	{Kind: Unset, Symbol: "≠", Help: "Remove values from the context.", Fields: []Field{

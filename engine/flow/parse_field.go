@@ -151,8 +151,9 @@ func (f field) checkKeys(what string, sets ...[]Field) {
 		}
 		field{p: f.p, name: f.join(key)}.errorAt(pair.Key.Position, "unknown key %.80q in %s%s", key, what, hint)
 	}
+	given := func(key string) bool { return f.Get(key) != nil || slices.Contains(meant, key) }
 	for _, described := range sets[0] {
-		if described.Required && f.Get(described.Key) == nil && !slices.Contains(meant, described.Key) {
+		if described.Required && !given(described.Key) && (described.Or == "" || !given(described.Or)) {
 			field{p: f.p, name: f.join(described.Key)}.errorAt(f.Position, "%s needs `%s`", what, described.Key)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/ruflo-go/ruflo/engine/expr"
 	"github.com/ruflo-go/ruflo/engine/spell"
 	"github.com/ruflo-go/ruflo/engine/value"
 )
@@ -164,8 +165,13 @@ func (p *parser) kindFields(s *Step, f field, fields []Field) {
 	if s.Kind == "" {
 		return
 	}
-	if s.Kind == Approval {
+	// These two may have nothing after their key.
+	switch s.Kind {
+	case Approval:
 		p.approval(s, f.optional("approval").object(fields[0]))
+		return
+	case Halt:
+		s.Args = cmp.Or(f.optional("halt").message(), expr.Const(""))
 		return
 	}
 	switch main := f.get(string(s.Kind)); s.Kind {
@@ -177,7 +183,7 @@ func (p *parser) kindFields(s *Step, f field, fields []Field) {
 		s.Args = readRun(f, main, fields)
 	case HTTP:
 		s.Args = readHTTP(main.object(fields[0]))
-	case Log, Halt:
+	case Log:
 		s.Args = main.message()
 	case Fail:
 		var args arguments

@@ -156,10 +156,19 @@ func TestScheduleTicks(t *testing.T) {
 	for schedule, want := range map[string]string{
 		`"30 2 * * *"`: "2030-06-02T02:30:00Z",
 		`"@every 10m"`: "2030-06-01T11:10:00Z",
+		`"@every 1d"`:  "2030-06-02T00:00:00Z",
 		`{cron: "30 2 * * *", timezone: Asia/Tokyo}`: "2030-06-01T17:30:00Z",
 	} {
 		if got := mustParse(t, "steps: []\nschedule: "+schedule).Schedule.Next(from).UTC().Format(time.RFC3339); got != want {
 			t.Errorf("%s: got %s, want %s", schedule, got, want)
+		}
+	}
+}
+
+func TestAPeriodThatCannotBeKeptIsRefused(t *testing.T) {
+	for _, period := range []string{"0s", "-5m", "500ms", "1.5s", "10"} {
+		if _, err := flow.Parse([]byte("steps: []\nschedule: '@every " + period + "'")); err == nil || !strings.Contains(err.Error(), "whole seconds") {
+			t.Errorf("%s: %v", period, err)
 		}
 	}
 }

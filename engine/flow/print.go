@@ -12,7 +12,8 @@ import (
 // JSON prints the document in its key order, so that [Parse] gives the same flow. The masker may be nil.
 func (d *Doc) JSON(m *value.Masker) []byte { return d.printed(m).PrintJSON() }
 
-// YAML is [Doc.JSON] for YAML. Aliases are expanded, and comments left out.
+// YAML is [Doc.JSON] for YAML. Aliases are expanded. Comments are left out, since a secret in one cannot be found;
+// Text is the flow as it was written.
 func (d *Doc) YAML(m *value.Masker) []byte { return d.printed(m).PrintYAML() }
 
 // printed returns the tree to print: masked, and with the name that the file gave it.

@@ -16,6 +16,8 @@ type Schedule struct {
 	// Input is never nil.
 	Input *value.Object
 
+	// every is the period of an @every; any other schedule has ticks.
+	every time.Duration
 	ticks cron.Schedule
 	zone  *time.Location
 }
@@ -26,8 +28,8 @@ type Schedule struct {
 // When daylight saving moves the clock, a schedule that names hours still ticks once for each of its times: when the
 // clock first shows that time, or jumps over it. One that ticks in every hour keeps its pace.
 func (s *Schedule) Next(after time.Time) time.Time {
-	if every, ok := s.ticks.(cron.ConstantDelaySchedule); ok {
-		return after.Truncate(every.Delay).Add(every.Delay)
+	if s.every > 0 {
+		return after.Truncate(s.every).Add(s.every)
 	}
 	const everyHour = 1<<24 - 1
 	if spec, ok := s.ticks.(*cron.SpecSchedule); !ok || spec.Hour&everyHour == everyHour {
@@ -81,8 +83,13 @@ func (p *parser) schedule(f field) *Schedule {
 	}
 	if strings.Contains(s.Cron, "TZ=") {
 		line.errorf("the time zone of a schedule goes in `timezone`")
+	} else if period, ok := strings.CutPrefix(s.Cron, "@every "); ok {
+		// The library knows no days, and would quietly round any other period, even 0s, to a second or more.
+		if s.every, err = value.ParseDuration(period); err != nil || s.every == 0 || s.every%time.Second != 0 {
+			line.errorf("@every takes a duration of one or more whole seconds, such as 90s, 10m or 2d, not %.40q", period)
+		}
 	} else if s.ticks, err = cron.ParseStandard(s.Cron); err != nil {
-		line.errorf("%.60q is not a schedule such as \"30 2 * * *\" (minute, hour, day, month, weekday) or @daily: %v", s.Cron, err)
+		line.errorf("%.60q is not a schedule such as \"30 2 * * *\" (minute, hour, day, month, weekday from 0 for Sunday) or @daily: %v", s.Cron, err)
 	} else if s.ticks.Next(time.Unix(0, 0).UTC()).IsZero() {
 		line.errorf("the schedule %q names a day that never comes", s.Cron)
 	}

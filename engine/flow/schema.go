@@ -54,12 +54,16 @@ func oneOrMany(item schema) schema {
 
 func objectSchema(fields []Field) schema {
 	properties, required := schema{}, []string{}
+	object := schema{"type": "object", "properties": properties, "additionalProperties": false}
 	for _, described := range fields {
-		if properties[described.Key] = fieldSchema(described); described.Required {
+		if properties[described.Key] = fieldSchema(described); described.Or != "" {
+			object["anyOf"] = []schema{{"required": []string{described.Key}}, {"required": []string{described.Or}}}
+		} else if described.Required {
 			required = append(required, described.Key)
 		}
 	}
-	return schema{"type": "object", "properties": properties, "required": required, "additionalProperties": false}
+	object["required"] = required
+	return object
 }
 
 func fieldSchema(f Field) schema {
@@ -88,7 +92,10 @@ func typeSchema(f Field) schema {
 	matching := func(pattern string) schema { return schema{"type": "string", "pattern": pattern} }
 	switch f.Type {
 	case TypeTemplate:
-		if slices.Contains([]string{"log", "halt", "fail", "stdin", "body"}, f.Key) {
+		if f.Key == string(Halt) {
+			return schema{}
+		}
+		if slices.Contains([]string{"log", "fail", "stdin", "body"}, f.Key) {
 			return schema{"not": schema{"type": "null"}}
 		}
 	case TypeValue, TypeData:

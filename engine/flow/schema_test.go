@@ -41,6 +41,7 @@ func TestSchemaAgreesWithTheParser(t *testing.T) {
 	}
 	for _, step := range []string{
 		"[]", "{name: a, approval: }", "{name: a, approval: Go on}", "{name: 1, run: true}", "{log: {a: 1}}", "{sleep: '${{ a }}'}", "{parallel: [[], {log: a}]}",
+		"{if: a, else: {log: a}}", "{halt: }",
 	} {
 		expect(true, "steps: "+step)
 	}

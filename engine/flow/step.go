@@ -107,7 +107,7 @@ type List struct {
 	// Index counts cases and branches from 0.
 	Index int
 	Steps []*Step
-	// Node is a sequence, or the mapping of a step that stands alone. It is nil for a required list that is missing.
+	// Node is a sequence, or the mapping of a step that stands alone. It is nil for a main list that is not written.
 	Node *Node
 }
 
