@@ -75,7 +75,7 @@ func (s *screen) Type(msg tea.Msg) {
 	if !ok || s.session.Fault != nil {
 		return
 	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(pasted.Content)
+	text := kit.Pasted(pasted)
 	kit.Await(s.app, "Pasting", func() ([]*source.Entry, error) { return designer.ParseSteps("pasted text", []byte(text)) }, func(steps []*source.Entry) {
 		s.paste(designer.Span.After, steps)
 		s.app.Toast("Pasted " + graph.Count(len(steps), "step"))

@@ -80,6 +80,15 @@ func TestForm(t *testing.T) {
 	term.Wait(`total "a\n\tb\nc" POST true`)
 }
 
+func TestEnterTakesTheCompletionThatIsShown(t *testing.T) {
+	term := start(t, tuitest.Options{})
+	term.Type("eto\r\r")
+	term.Wait(`total "" GET`)
+	term.Type("eto")
+	term.Press("esc", "enter")
+	term.Wait(`to "" GET`)
+}
+
 func TestHintsHelpAndPaletteFollowTheTable(t *testing.T) {
 	term := start(t, tuitest.Options{})
 	if screen := term.Wait("e edit", "? help"); strings.Contains(screen, "ctrl+s") {

@@ -1,7 +1,10 @@
 package kit
 
 import (
+	"fmt"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"charm.land/bubbles/v2/key"
 	"charm.land/bubbles/v2/textarea"
@@ -10,18 +13,40 @@ import (
 	"github.com/ruflo-go/ruflo/tui/theme"
 )
 
-// MaxFieldLines is the most lines that a field of a form edits. It is the text area's own limit.
-const MaxFieldLines = 10_000
+// The most that a field of a form edits.
+const (
+	MaxFieldLines = 10_000
+	maxLineBytes  = 32 << 10
+)
 
-// controlPictures is where Unicode's visible stand-ins for the control characters start.
-const controlPictures = '␀'
+// editable says why a text is too large for an editor, or returns nil.
+func editable(text string) error {
+	lines := 0
+	for line := range strings.Lines(text) {
+		if lines++; lines > MaxFieldLines {
+			return fmt.Errorf("a field edits at most %d lines: use an editor for this text", MaxFieldLines)
+		}
+		if len(strings.TrimSuffix(line, "\n")) > maxLineBytes {
+			return fmt.Errorf("a field edits lines of at most %d KiB: use an editor for this text", maxLineBytes>>10)
+		}
+	}
+	return nil
+}
 
-// editor edits the text of a field. The text area would turn tabs into spaces and drop other control characters,
-// so it is given their pictures instead.
+// The text area gets this much on each side of the cursor's line, and at least one line.
+const (
+	reachLines = 30
+	reachBytes = 4 << 10
+)
+
+// editor edits the text of a field. The text area lays out all that it holds at every key, so it is given only the
+// lines around the cursor.
 type editor struct {
-	area      textarea.Model
-	multiline bool
-	// The area is as tall as its text, and costs that much to draw, so its rows are kept until the next key.
+	area textarea.Model
+	// above and below are the rest of the text, with the newlines that join them to the area.
+	above, below string
+	multiline    bool
+	// rows and cursor are the area as it was last drawn, kept until the next key. top is the first row in view.
 	rows   []Line
 	cursor tea.Position
 	top    int
@@ -43,60 +68,131 @@ func newEditor(text string, multiline bool) *editor {
 	e.area.SetStyles(textarea.Styles{})
 	e.area.SetVirtualCursor(false)
 	e.area.Focus()
-	e.area.SetValue(e.pictured(text))
+	e.load(text, "")
 	return e
 }
 
-func (e *editor) pictured(text string) string {
+// load starts again from the text on each side of the cursor.
+func (e *editor) load(before, after string) {
+	start, end := len(before), -1
+	for lines := 0; start >= 0 && (lines < 2 || lines <= reachLines && len(before)-start < reachBytes); lines++ {
+		start = strings.LastIndexByte(before[:start], '\n')
+	}
+	for lines := 0; end < len(after) && (lines < 2 || lines <= reachLines && end < reachBytes); lines++ {
+		line, _, _ := strings.Cut(after[end+1:], "\n")
+		end += 1 + len(line)
+	}
+	if !e.multiline {
+		start, end = -1, len(after)
+	}
+	e.above, e.below, e.rows = before[:start+1], after[end:], nil
+	e.area.SetValue(e.disguised(after[:end]))
+	e.area.MoveToBegin()
+	e.area.InsertString(e.disguised(before[start+1:]))
+}
+
+// The text area turns tabs into spaces, and drops other control characters and U+FFFD. It is given characters for
+// private use in their place.
+const (
+	disguise            = 0x10FE00
+	disguisedRuneError  = disguise + unicode.MaxLatin1
+	firstControlPicture = '␀'
+)
+
+func (e *editor) disguised(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r < ' ' && (r != '\n' || !e.multiline) {
-			return controlPictures + r
+		switch {
+		case r == utf8.RuneError:
+			return disguisedRuneError
+		case unicode.IsControl(r) && (r != '\n' || !e.multiline):
+			return disguise + r
 		}
 		return r
 	}, text)
 }
 
-func unpictured(text string) string {
-	return strings.Map(func(r rune) rune {
-		if controlPictures <= r && r < controlPictures+' ' {
-			return r - controlPictures
-		}
-		return r
-	}, text)
+func undisguised(r rune) rune {
+	switch {
+	case r == disguisedRuneError:
+		return utf8.RuneError
+	case r >= disguise && unicode.IsControl(r-disguise):
+		return r - disguise
+	}
+	return r
 }
 
-func (e *editor) value() string { return unpictured(e.area.Value()) }
+// pictured returns what a character of the area is drawn as.
+func pictured(r rune) rune {
+	switch meant := undisguised(r); {
+	case meant == r:
+		return r
+	case meant < ' ':
+		return firstControlPicture + meant
+	}
+	return utf8.RuneError
+}
 
-// beforeCursor returns the text up to the cursor.
-func (e *editor) beforeCursor() string {
-	lines := strings.Split(e.area.Value(), "\n")[:e.area.Line()+1]
-	last := []rune(lines[len(lines)-1])
-	lines[len(lines)-1] = string(last[:min(e.area.Column(), len(last))])
-	return unpictured(strings.Join(lines, "\n"))
+func (e *editor) value() string { return e.above + strings.Map(undisguised, e.area.Value()) + e.below }
+
+// split returns the text on each side of the cursor.
+func (e *editor) split() (before, after string) {
+	text := e.area.Value()
+	rest := strings.SplitN(text, "\n", e.area.Line()+1)[e.area.Line()]
+	for range e.area.Column() {
+		_, size := utf8.DecodeRuneInString(rest)
+		rest = rest[size:]
+	}
+	return e.above + strings.Map(undisguised, text[:len(text)-len(rest)]), strings.Map(undisguised, rest) + e.below
 }
 
 // replace puts text in the place of what is just before the cursor.
 func (e *editor) replace(old, text string) {
-	for range old {
-		e.area, _ = e.area.Update(tea.KeyPressMsg{Code: tea.KeyBackspace})
-	}
-	e.update(tea.PasteMsg{Content: text})
+	before, after := e.split()
+	e.load(strings.TrimSuffix(before, old)+text, after)
 }
 
-// update takes a key or a paste, and reports whether the text changed.
-func (e *editor) update(msg tea.Msg) bool {
-	before := e.area.Value()
-	if paste, ok := msg.(tea.PasteMsg); ok {
-		// Terminals send a pasted newline as a carriage return.
-		text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(paste.Content)
+// Pasted returns the text of a paste. Terminals send its newlines as carriage returns.
+func Pasted(paste tea.PasteMsg) string {
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(paste.Content)
+}
+
+// update takes a key or a paste, and reports whether the text changed. What would make it too large is refused.
+func (e *editor) update(msg tea.Msg) (changed bool, err error) {
+	before, after := e.split()
+	was := before + after
+	switch msg := msg.(type) {
+	case tea.PasteMsg:
+		text := Pasted(msg)
 		if !e.multiline {
 			text = strings.ReplaceAll(strings.Trim(text, "\n"), "\n", " ")
 		}
-		msg = tea.PasteMsg{Content: e.pictured(text)}
+		if err = editable(before + text + after); err == nil {
+			e.load(before+text, after)
+		}
+		return err == nil && text != "", err
+	case tea.KeyPressMsg:
+		e.press(msg)
 	}
-	e.area, _ = e.area.Update(msg)
-	e.rows = nil
-	return e.area.Value() != before
+	now := e.value()
+	if err = editable(now); err != nil {
+		e.load(before, after)
+	}
+	return err == nil && now != was, err
+}
+
+func (e *editor) press(pressed tea.KeyPressMsg) {
+	line, count := e.area.Line(), e.area.LineCount()
+	e.area, _ = e.area.Update(pressed)
+	switch e.rows = nil; {
+	case key.Matches(pressed, e.area.KeyMap.InputBegin):
+		e.load("", e.value())
+	case key.Matches(pressed, e.area.KeyMap.InputEnd):
+		e.load(e.value(), "")
+	case line != e.area.Line() || count != e.area.LineCount():
+		row := e.area.Cursor().Y
+		e.load(e.split())
+		e.top += e.area.Cursor().Y - row
+	}
 }
 
 // onEdge reports whether the cursor is on the last row or, given -1, the first.
@@ -108,18 +204,18 @@ func (e *editor) onEdge(direction int) bool {
 	return e.area.Line() == e.area.LineCount()-1 && info.RowOffset >= info.Height-1
 }
 
-// height returns how many rows the text takes at a width.
+// height returns how many rows to give the text at a width.
 func (e *editor) height(width int) int {
 	if width = max(width, 2); width != e.area.Width() {
 		e.area.SetWidth(width)
 		e.rows = nil
 	}
-	return e.area.Height()
+	return min(e.area.Height(), reachLines)
 }
 
 func (e *editor) draw(c Canvas, placeholder string) {
 	if e.height(c.W); e.rows == nil {
-		e.rows, e.cursor = Lines(theme.Plain, e.area.View()), e.area.Cursor().Position
+		e.rows, e.cursor = Lines(theme.Plain, strings.Map(pictured, e.area.View())), e.area.Cursor().Position
 	}
 	e.top = max(min(max(e.top, e.cursor.Y+1-c.H), e.cursor.Y, len(e.rows)-max(c.H, 1)), 0)
 	if c.PutLines(e.rows[e.top:]); e.area.Length() == 0 {

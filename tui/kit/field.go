@@ -73,9 +73,9 @@ func (f *Field) shown() bool { return f.Hidden == nil || !f.Hidden() }
 
 func (f *Field) typed() bool { return f.Kind != Choice && f.Kind != Toggle }
 
-// edit returns the field's editor, which is made when it first has the focus.
+// edit returns the field's editor, which is made when it first has the focus, or nil if the value is too large for one.
 func (f *Field) edit() *editor {
-	if f.editor == nil {
+	if f.editor == nil && editable(f.Value) == nil {
 		f.editor = newEditor(f.Value, f.Kind == Multiline)
 	}
 	return f.editor

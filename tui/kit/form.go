@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -58,10 +59,8 @@ func (a *App) Prompt(title string, field *Field, submit func(value string) error
 
 // Focused returns the field that has the focus. A form with no fields has an empty one.
 func (f *Form) Focused() *Field {
-	if shown := f.shown(); !slices.Contains(shown, f.focused) {
-		if f.focused = (&Field{Kind: Choice}); len(shown) > 0 {
-			f.focused = shown[0]
-		}
+	if !slices.Contains(f.Fields, f.focused) || !f.focused.shown() {
+		f.focused = append(f.shown(), &Field{Kind: Choice})[0]
 	}
 	return f.focused
 }
@@ -119,28 +118,32 @@ func (f *Form) Type(msg tea.Msg) {
 		}
 		return
 	}
-	paste, _ := msg.(tea.PasteMsg)
-	pasted := max(strings.Count(paste.Content, "\n"), strings.Count(paste.Content, "\r"))
-	if strings.Count(field.Value, "\n")+pasted+1 >= MaxFieldLines {
-		f.refusal = fmt.Errorf("a field edits fewer than %d lines: use an editor for this text", MaxFieldLines)
-		return
-	}
-	if f.completions, f.unanswered = nil, false; field.edit().update(msg) {
-		field.Value = field.editor.value()
-		if f.changed(); isKey {
-			f.suggest(false)
+	switch f.completions, f.unanswered = nil, false; {
+	case field.edit() == nil && key.String() == "ctrl+u":
+		field.Set("")
+		f.changed()
+	case field.edit() == nil:
+		f.refusal = fmt.Errorf("%w, or empty the field with ctrl+u", editable(field.Value))
+	default:
+		if changed, err := field.editor.update(msg); err != nil {
+			f.refusal = err
+		} else if changed {
+			field.Value = field.editor.value()
+			if f.changed(); isKey {
+				f.suggest(false)
+			}
 		}
 	}
 }
 
 // suggest lists the completions. Unasked, it does so only for a word that is begun and not yet whole, so that tab
-// still leaves a finished field.
+// and enter keep their meaning in a finished field.
 func (f *Form) suggest(asked bool) {
 	field := f.Focused()
-	if field.Complete == nil {
+	if field.Complete == nil || field.edit() == nil {
 		return
 	}
-	before := field.edit().beforeCursor()
+	before, _ := field.editor.split()
 	f.word, f.completions = field.Complete(before)
 	f.completion, f.unanswered = 0, len(f.completions) == 0
 	begun := f.word != "" || strings.HasSuffix(before, ".")
@@ -169,8 +172,8 @@ func (f *Form) vertical(direction int, key rune) {
 	switch field := f.Focused(); {
 	case len(f.completions) > 0:
 		f.completion = (f.completion + direction + len(f.completions)) % len(f.completions)
-	case field.Kind == Multiline && !field.edit().onEdge(direction):
-		field.editor.update(tea.KeyPressMsg{Code: key})
+	case field.Kind == Multiline && field.edit() != nil && !field.editor.onEdge(direction):
+		field.editor.press(tea.KeyPressMsg{Code: key})
 	default:
 		f.move(direction)
 	}
@@ -212,10 +215,6 @@ func (f *Form) Keys() []keys.Group {
 	if f.Extra != nil {
 		groups = append(groups, f.Extra())
 	}
-	verb := f.Verb
-	if verb == "" {
-		verb = "ok"
-	}
 	when := func(usable func(*Form) bool) func(*Form) string {
 		return func(f *Form) string { return keys.Unless(usable(f), "Not in this field") }
 	}
@@ -224,16 +223,12 @@ func (f *Form) Keys() []keys.Group {
 	several := when(func(f *Form) bool { return len(f.Fields) > 1 })
 	multiline := when(func(f *Form) bool { return f.Focused().Kind == Multiline })
 	return append(groups, keys.Table[*Form]{Title: "Forms", Keys: []keys.Key[*Form]{
-		{Keys: "tab", Hint: "complete", Help: "Take the selected completion", Disabled: suggesting, Do: (*Form).complete},
-		{
-			Keys: "enter", Help: "Take a completion that the arrows have moved to", Do: (*Form).complete,
-			Disabled: when(func(f *Form) bool { return len(f.completions) > 0 && f.completion > 0 }),
-		},
+		{Keys: "tab enter", Hint: "complete", Help: "Take the selected completion", Disabled: suggesting, Do: (*Form).complete},
 		{
 			Keys: "enter", Hint: "new line", Help: "Start a new line in a field of several lines", Disabled: multiline,
 			Do: func(f *Form) { f.Type(tea.KeyPressMsg{Code: tea.KeyEnter}) },
 		},
-		{Keys: "enter ctrl+s", Hint: verb, Help: "Accept the form", Do: (*Form).submit},
+		{Keys: "enter ctrl+s", Hint: cmp.Or(f.Verb, "ok"), Help: "Accept the form", Do: (*Form).submit},
 		{Keys: "tab", Help: "Go on to the next part of the form", Disabled: when(func(f *Form) bool { return f.Continued }), Do: (*Form).submit},
 		{Keys: "space right", Hint: "change", Help: "Take the next choice, or toggle", Disabled: choosing, Do: func(f *Form) { f.cycle(1) }},
 		{Keys: "left", Help: "Take the previous choice", Disabled: choosing, Do: func(f *Form) { f.cycle(-1) }},

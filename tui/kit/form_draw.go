@@ -50,7 +50,9 @@ func (f *Form) Draw(c Canvas) {
 	}
 	f.top = min(max(f.top, starts[at+1]-body.H), starts[at], total-body.H)
 	for i, field := range shown {
-		f.drawField(body.Sub(0, starts[i]-f.top, body.W, starts[i+1]-starts[i]), field, column)
+		if place := body.Sub(0, starts[i]-f.top, body.W, starts[i+1]-starts[i]); !place.Empty() {
+			f.drawField(place, field, column)
+		}
 	}
 	body.OnWheel(func(rows int) { f.Focus(shown[min(max(at+rows/wheelRows, 0), len(shown)-1)]) })
 	if total > body.H {
@@ -61,12 +63,12 @@ func (f *Form) Draw(c Canvas) {
 
 func (f *Form) height(field *Field, width int) int {
 	switch {
-	case field.Kind == Multiline && field == f.focused:
-		return max(field.edit().height(width), restingRows)
+	case field.Kind == Multiline && field == f.focused && field.edit() != nil:
+		return max(field.editor.height(width), restingRows)
 	case field.Kind == Multiline:
 		return min(strings.Count(strings.TrimSuffix(field.Value, "\n"), "\n")+1, restingRows)
-	case field.Kind == Text && field == f.focused:
-		return field.edit().height(width)
+	case field.Kind == Text && field == f.focused && field.edit() != nil:
+		return field.editor.height(width)
 	}
 	return 1
 }
@@ -117,18 +119,20 @@ func (f *Form) drawField(c Canvas, field *Field, column int) {
 		if end := area.Put(0, 0, Plain(strings.Repeat("•", len([]rune(field.Value))))); focused {
 			area.Cursor(end, 0)
 		}
-	case focused:
-		field.edit().draw(area, field.Placeholder)
+	case focused && field.edit() != nil:
+		field.editor.draw(area, field.Placeholder)
 	case field.Value == "":
 		area.Put(0, 0, Styled(theme.Dim|theme.Italic, field.Placeholder))
 	case field.Kind == Text:
 		area.Put(0, 0, Plain(field.Value))
 	default:
-		lines := Lines(theme.Plain, field.Value)
-		if len(lines) > area.H && area.H > 0 {
-			lines[area.H-1] = append(lines[area.H-1], theme.Dim.Of(" …"))
+		for y, line := range strings.SplitN(strings.TrimSuffix(field.Value, "\n"), "\n", area.H+1) {
+			if y < area.H {
+				area.Put(0, y, Plain(expandTabs(line)))
+			} else {
+				area.PutRight(y-1, Styled(theme.Dim, " …"))
+			}
 		}
-		area.PutLines(lines)
 	}
 }
 

@@ -134,7 +134,7 @@ func (p *picker) Draw(c Canvas) {
 }
 
 func (p *picker) Type(msg tea.Msg) {
-	if p.editor.update(msg) {
+	if changed, _ := p.editor.update(msg); changed { // A query that is too large is dropped.
 		p.filter()
 	}
 }

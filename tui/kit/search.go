@@ -91,7 +91,7 @@ func (b *SearchBar) Draw(c Canvas) {
 
 // Type edits the query.
 func (b *SearchBar) Type(msg tea.Msg) {
-	if b.editor.update(msg) {
+	if changed, _ := b.editor.update(msg); changed { // A query that is too large is dropped.
 		b.missing = !b.Changed(b.editor.value())
 	}
 }
