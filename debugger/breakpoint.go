@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/ruflo-go/ruflo/engine/expr"
 	"github.com/ruflo-go/ruflo/engine/flow"
@@ -148,59 +149,109 @@ func (a *armed) holdsOnRecord(t *trace.Trace, v visit) (bool, error) {
 	return a.holds(func() expr.Env { return envAt(t, v.place(), nil) })
 }
 
-// count numbers the hits among the steps before an ID.
-func (a *armed) count(t *trace.Trace, end int32) {
+// count numbers the hits among the steps before an ID, and reports whether it did so by a deadline, if there is one.
+func (a *armed) count(t *trace.Trace, end int32, deadline time.Time) bool {
 	for ; a.counted < end; a.counted++ {
+		if !deadline.IsZero() && time.Now().After(deadline) {
+			return false
+		}
 		if v := (visit{t.Step(a.counted), a.Failure}); v.stands() {
 			if holds, _ := a.holdsOnRecord(t, v); holds {
 				a.numbers[a.counted] = len(a.numbers) + 1
 			}
 		}
 	}
+	return true
 }
 
-func (s *Session) hit(a *armed, broken error) *Stop {
-	if broken != nil {
-		broken = maskedError(broken, s.record.secrets)
+func (a *armed) hit(err error) *Stop {
+	stop := &Stop{Reason: AtBreakpoint, Breakpoint: a.Breakpoint}
+	if err != nil {
+		stop.broken = a.condition
 	}
-	return &Stop{Reason: AtBreakpoint, Breakpoint: a.Breakpoint, Err: broken}
+	return stop
 }
 
-func (s *Session) hitOnRecord(v visit) *Stop {
-	t := s.record.plain
-	for _, a := range s.marks.breakpoints {
-		holds, err := a.holdsOnRecord(t, v)
-		if holds && a.counts != nil {
-			a.count(t, v.node.ID+1)
-			holds = a.counts(a.numbers[v.node.ID])
+// explain fills in the Err of a stop at the position as [View.Evaluate] would tell it, which gives no secret away.
+func (s *Session) explain(stop Stop) Stop {
+	if stop.broken != nil {
+		s.record.remask()
+		if _, stop.Err = s.view().evaluate(s.place(), stop.broken); stop.Err == nil {
+			stop.Err = errors.New("it does not give true or false here")
 		}
-		if holds || err != nil {
-			return s.hit(a, err)
+	}
+	return stop
+}
+
+// hitOnRecord returns the first breakpoint that stops at a visit, whose hits must have been counted.
+func (s *Session) hitOnRecord(v visit) *Stop {
+	for _, a := range s.marks.breakpoints {
+		holds, err := a.holdsOnRecord(s.record.plain, v)
+		if err != nil || holds && (a.counts == nil || a.counts(a.numbers[v.node.ID])) {
+			return a.hit(err)
 		}
 	}
 	return nil
 }
 
+func (a *armed) holdsLive(h *hold) (bool, error) {
+	if !a.covers(h.Def, h.Failure != nil, h.View.Indexes) {
+		return false, nil
+	}
+	return a.holds(func() expr.Env { return liveEnv(h.View, outside(nil, nil)) })
+}
+
+// countHits has the breakpoints at a hold count the hits from before they were set, and reports whether they did so
+// by a deadline.
+func (d *driver) countHits(h *hold, deadline time.Time) bool {
+	t := d.record.plain
+	for _, a := range d.marks.breakpoints {
+		if a.counts != nil && a.live < 0 && a.covers(h.Def, h.Failure != nil, h.View.Indexes) {
+			if !a.count(t, int32(t.Len()), deadline) {
+				return false
+			}
+			a.live, a.numbers, a.counted = len(a.numbers), map[int32]int{}, 0
+		}
+	}
+	return true
+}
+
 // hitLive counts a hold for every breakpoint, and returns the first that stops there.
 func (d *driver) hitLive(h *hold) (stop *Stop) {
 	for _, a := range d.marks.breakpoints {
-		if !a.covers(h.Def, h.Failure != nil, h.View.Indexes) {
-			continue
-		}
-		holds, err := a.holds(func() expr.Env { return liveEnv(h.View, outside(nil, nil)) })
+		holds, err := a.holdsLive(h)
 		if holds && a.counts != nil {
-			if t := d.record.plain; a.live < 0 {
-				a.count(t, int32(t.Len()))
-				a.live, a.numbers, a.counted = len(a.numbers), map[int32]int{}, 0
-			}
 			a.live++
 			holds = a.counts(a.live)
 		}
 		if stop == nil && (holds || err != nil) {
-			stop = d.hit(a, err)
+			stop = a.hit(err)
 		}
 	}
 	return stop
+}
+
+// Hit returns the stop that a breakpoint asks for where a live run is held. A move from there does not look for one.
+func (v *View) Hit() (Stop, bool) {
+	s, t := v.session, v.session.record.plain
+	h := s.holdAt(v.At)
+	if h == nil {
+		return Stop{}, false
+	}
+	for _, a := range s.marks.breakpoints {
+		holds, err := a.holdsLive(h)
+		if number := a.live; holds && a.counts != nil {
+			if number < 0 { // It was set after the run was held here.
+				a.count(t, int32(t.Len()), time.Time{})
+				number = len(a.numbers) + 1
+			}
+			holds = a.counts(number)
+		}
+		if holds || err != nil {
+			return s.explain(*a.hit(err)), true
+		}
+	}
+	return Stop{}, false
 }
 
 // changedBy returns the stop for a step's changes, if a breakpoint watches one. A merge only repeats its branches.

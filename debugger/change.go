@@ -178,6 +178,8 @@ type Change struct {
 	Writes []value.Write
 	// Again runs afresh what cannot be reused. Without it such a fork is refused with an [*engine.ReuseError].
 	Again bool
+	// Options are passed on to the engine.
+	Options []engine.RunOption
 }
 
 // Fork returns a session on a new run, which reuses this one's results up to a step and is stopped before it.
@@ -208,7 +210,7 @@ func (s *Session) Fork(change Change) (*Session, error) {
 		if change.Again {
 			options = append(options, engine.Again())
 		}
-		return program.Fork(context.Background(), parent, secrets, fork, options...)
+		return program.Fork(context.Background(), parent, secrets, fork, append(options, change.Options...)...)
 	})
 	if locked, ok := errors.AsType[*journal.LockedError](err); ok && locked.Run == parent.Run {
 		err = fmt.Errorf("%w, which is this one; let it end, or cancel it, before forking it", err)

@@ -69,7 +69,7 @@ func newDriver(s *Session, mocks map[string][]engine.Outcome) *driver {
 func (s *Session) driving() bool { return s.driver != nil && !s.driver.ended }
 
 // going reports whether a move is under way.
-func (s *Session) going() bool { return s.driving() && s.driver.motion != nil }
+func (s *Session) going() bool { return s.search != nil || s.driving() && s.driver.motion != nil }
 
 // drive has the engine start, fork or resume the session's run. Prompt means that no step can come before the
 // first stop, which is then waited for.
@@ -174,6 +174,10 @@ func (d *driver) Held(held machine.Hold) *machine.Directive {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	h := &hold{Hold: held}
+	for !d.countHits(h, time.Now().Add(stint)) {
+		d.mutex.Unlock() // A breakpoint that is set late in a long run has much to count.
+		d.mutex.Lock()
+	}
 	if d.leaving != nil {
 		return d.leaving.directive(h)
 	}
@@ -228,7 +232,7 @@ func (d *driver) setMotion(m *motion) {
 		d.run.Pause(m == nil)
 	}
 	if m != nil {
-		d.focus = 0
+		d.focus, d.search = 0, nil
 	}
 	d.notify()
 }
@@ -320,17 +324,18 @@ func (d *driver) proceed(m *motion, directive machine.Directive) releases {
 	return release
 }
 
-// Pause stops a run that is going: its clock at once, and each branch before its next step. A step that is in flight
-// is left to finish.
+// Pause ends the move that is under way. A live run's clock stops at once, and each branch before its next step; a
+// step that is in flight is left to finish.
 func (s *Session) Pause() {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if !s.going() || s.driver.leaving != nil {
-		return
-	}
-	if d := s.driver; len(d.holds) > 0 {
+	switch d := s.driver; {
+	case s.search != nil:
+		s.stopped(Stop{Reason: Paused})
+	case !s.going() || d.leaving != nil:
+	case len(d.holds) > 0:
 		d.stopAt(d.holds[0], Stop{Reason: Paused})
-	} else {
+	default:
 		d.setMotion(nil)
 		s.stopped(Stop{Reason: Paused})
 	}

@@ -119,14 +119,12 @@ func (v *View) evaluate(place Place, e *expr.Expr) (value.Value, error) {
 	switch {
 	case r.locked && !isPath && v.readsMasked(place, e):
 		return value.Masked, nil
-	case err != nil && r.masked != nil && v.readsMasked(place, e):
-		// The message may name a key that was made from the secret.
+	case err != nil:
+		// The message may hold a value that was made from a secret.
 		if _, harmless := e.Eval(envWith(v.Trace, place, v.LastError(place), secrets)); harmless != nil {
 			return nil, maskedError(harmless, secrets)
 		}
 		return nil, errors.New("it fails on a secret; reveal the secrets to see how")
-	case err != nil:
-		return nil, maskedError(err, secrets)
 	case r.masked == nil && len(e.Draws()) == 0:
 		return real, nil
 	}
@@ -169,11 +167,24 @@ func (v *View) ParseValue(place Place, text string) (value.Value, error) {
 	for _, part := range parts {
 		piece := value.Value(part.Text)
 		if part.IsExpr {
-			if piece, err = v.Evaluate(place, part.Text); err != nil || len(parts) == 1 {
+			if piece, err = v.interpolate(place, part.Text); err != nil || len(parts) == 1 {
 				return piece, err
 			}
 		}
 		joined.WriteString(value.Text(piece))
 	}
 	return joined.String(), err
+}
+
+// interpolate evaluates a part of a typed value, and refuses a result in which the mask stands for a secret.
+func (v *View) interpolate(place Place, source string) (value.Value, error) {
+	compiled, err := expr.Compile(source)
+	if err != nil {
+		return nil, err
+	}
+	result, err := v.evaluate(place, compiled)
+	if !v.Revealed && masked(result) && (v.HasSecrets || len(compiled.Draws()) > 0) {
+		return nil, errors.New("that is made from a secret, and would be taken as " + value.Masked + "; reveal the secrets first")
+	}
+	return result, err
 }

@@ -2,6 +2,7 @@ package debugger
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -26,13 +27,13 @@ type savedMarks struct {
 
 const blobKind = "breakpoints"
 
-func (m *marks) set(breakpoint Breakpoint, outline *flow.Outline) (*armed, error) {
+func (m *marks) set(breakpoint Breakpoint, outline *flow.Outline) error {
 	a, err := breakpoint.arm(outline)
 	if err == nil {
 		m.clear(a.Breakpoint)
 		m.breakpoints = append(m.breakpoints, a)
 	}
-	return a, err
+	return err
 }
 
 func (m *marks) clear(breakpoint Breakpoint) {
@@ -54,7 +55,7 @@ func (m *marks) saved() savedMarks {
 func (m *marks) restore(saved savedMarks, outline *flow.Outline) {
 	m.watches = saved.Watches
 	for _, breakpoint := range saved.Breakpoints {
-		if _, err := m.set(breakpoint, outline); err != nil {
+		if m.set(breakpoint, outline) != nil {
 			m.dormant = append(m.dormant, breakpoint)
 		}
 	}
@@ -96,9 +97,26 @@ func (s *Session) holdsSecret(text string) bool {
 
 // Break sets a breakpoint, in place of one at the same spot.
 func (s *Session) Break(breakpoint Breakpoint) error {
-	return s.mark(func(m *marks) error {
-		_, err := m.set(breakpoint, s.record.plain.Outline)
-		return err
+	return s.mark(func(m *marks) error { return m.set(breakpoint, s.record.plain.Outline) })
+}
+
+// SetBreakpoints replaces all the breakpoints at once, so that a run that is going misses none that stays. Those
+// that are refused are left out.
+func (s *Session) SetBreakpoints(breakpoints []Breakpoint) error {
+	return s.mark(func(m *marks) (refusals error) {
+		old := map[Breakpoint]*armed{}
+		for _, a := range m.breakpoints {
+			old[a.Breakpoint] = a
+		}
+		m.breakpoints = nil
+		for _, breakpoint := range breakpoints {
+			if a := old[breakpoint]; a != nil { // It keeps its count of hits.
+				m.breakpoints = append(m.breakpoints, a)
+			} else {
+				refusals = errors.Join(refusals, m.set(breakpoint, s.record.plain.Outline))
+			}
+		}
+		return refusals
 	})
 }
 

@@ -91,7 +91,15 @@ func (m *motion) arrives(o *order, def *flow.Def, in *trace.Step, failing bool, 
 	return slices.Contains(m.blocks, o.block(in))
 }
 
-// Move makes a move. One through history has ended when it returns; one that executes steps has only begun.
+func stepStop(failing bool) *Stop {
+	if failing {
+		return &Stop{Reason: AtFailure}
+	}
+	return &Stop{Reason: Stepped}
+}
+
+// Move makes a move. One that executes steps has only begun when it returns, and so has a long one through history:
+// [Session.Wait] waits for its end, and [Session.Pause] cuts it short.
 func (s *Session) Move(move Move) error {
 	s.mutex.Lock()
 	release, err := s.begin(move)
@@ -122,116 +130,10 @@ func (s *Session) begin(move Move) (releases, error) {
 	return releases{}, err
 }
 
-// travel makes a move through what is on record.
-func (s *Session) travel(m *motion, from Place) error {
-	o, t := &s.order, s.record.plain
-	start := visit{from.node(t), from.When != Before || from.Step == NoStep}
-	if from.When == During && s.driver == nil {
-		start = visit{t.Root, true}
-	}
-	search := historySearch{session: s, motion: m, culprit: s.record.culprit()}
-	for v := o.next(start, m.Backwards); v.node != nil; v = o.next(v, m.Backwards) {
-		if search.passesOver(v) {
-			v.exit = !v.exit
-		}
-		if search.endsAt(v) {
-			return nil
-		}
-	}
-	if !m.Backwards {
-		s.goToPresent()
-		return nil
-	}
-	first := o.next(visit{node: t.Root}, false)
-	for first.node != nil && !first.stands() {
-		first = o.next(first, false)
-	}
-	if first.node == nil || first == start {
-		return ErrAtStart
-	}
-	s.goTo(first.place(), Stop{Reason: AtStart})
-	return nil
-}
-
-// historySearch looks for where a move through history ends.
-type historySearch struct {
-	session *Session
-	motion  *motion
-	culprit *trace.Step
-	// pending is a change that was passed going forwards. It is reported at the next place, as a live run does.
-	pending *Stop
-}
-
-// passesOver reports whether nothing inside a node that is being entered can end the move.
-func (h *historySearch) passesOver(v visit) bool {
-	s, m := h.session, h.motion
-	if v.exit != m.Backwards || m.Stride != Over && m.Stride != Out || v.node.Role != trace.Plain || !v.node.Ended() {
-		return false
-	}
-	endsHere := v.stands() && m.arrives(&s.order, v.node.Def, v.node.Parent, v.exit, v.node.Indexes)
-	return !endsHere && len(s.marks.breakpoints) == 0 && (h.culprit == nil || !s.order.inside(h.culprit, v.node))
-}
-
-// endsAt moves the session to a visit if the move ends there.
-func (h *historySearch) endsAt(v visit) bool {
-	s, m, node := h.session, h.motion, v.node
-	if v.exit && h.pending == nil {
-		if h.pending = s.marks.changedBy(node, node.Changes); h.pending != nil && m.Backwards {
-			s.goTo(s.nearestPlace(node), *h.pending)
-			return true
-		}
-	}
-	if v.exit && !node.Ended() && !m.Backwards && s.driving() {
-		return h.endsAtHoldIn(node)
-	}
-	if !v.stands() {
-		return false
-	}
-	stop := h.pending
-	if stop == nil {
-		stop = s.hitOnRecord(v)
-	}
-	switch {
-	case stop != nil:
-	case v.exit && node == h.culprit:
-		stop = &Stop{Reason: AtFailure}
-	case m.arrives(&s.order, node.Def, node.Parent, v.exit, node.Indexes):
-		stop = stepStop(v.exit)
-	default:
-		return false
-	}
-	s.goTo(v.place(), *stop)
-	return true
-}
-
-func stepStop(failing bool) *Stop {
-	if failing {
-		return &Stop{Reason: AtFailure}
-	}
-	return &Stop{Reason: Stepped}
-}
-
-// endsAtHoldIn returns to the present where a branch that is being stepped through is held.
-func (h *historySearch) endsAtHoldIn(node *trace.Step) bool {
-	d := h.session.driver
-	at := slices.IndexFunc(d.holds, func(held *hold) bool { return held.place().node(h.session.record.plain) == node })
-	if at < 0 || h.motion.Stride == Continue && h.pending == nil {
-		return false
-	}
-	if d.focus = d.holds[at].ID; h.pending == nil {
-		h.pending = &Stop{Reason: AtPresent}
-	}
-	h.session.present = true
-	h.session.stopped(*h.pending)
-	return true
-}
-
 // nearestPlace returns the place before a node or, if a session cannot stand there, the first after that.
 func (s *Session) nearestPlace(node *trace.Step) Place {
-	for v := (visit{node: node}); v.node != nil; v = s.order.next(v, false) {
-		if v.stands() {
-			return v.place()
-		}
+	if v := s.order.standing(visit{node: node}); v.node != nil {
+		return v.place()
 	}
 	return PlaceAfter(s.record.plain.Root)
 }
@@ -265,7 +167,7 @@ func (s *Session) Jump(id int32, failing bool) error {
 func (s *Session) JumpToPresent() {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if !s.present {
+	if !s.present || s.search != nil {
 		s.goToPresent()
 	}
 }

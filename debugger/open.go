@@ -40,7 +40,7 @@ func Launch(config Config, start Start) (*Session, error) {
 	s.prepare(program, start.Dir, start.Mocks)
 	s.recall()
 	for _, breakpoint := range start.Breakpoints {
-		if _, err := s.marks.set(breakpoint, program.Outline()); err != nil {
+		if err := s.marks.set(breakpoint, program.Outline()); err != nil {
 			return nil, err
 		}
 	}

@@ -124,6 +124,14 @@ func (o *order) next(v visit, backwards bool) visit {
 	return visit{outer, !backwards}
 }
 
+// standing returns the first visit, from this one on, that a session can stand at. Its node is nil if there is none.
+func (o *order) standing(v visit) visit {
+	for v.node != nil && !v.stands() {
+		v = o.next(v, false)
+	}
+	return v
+}
+
 // stands reports whether a session can stand at the visit, as a live run can be held there.
 func (v visit) stands() bool {
 	if v.node.Parent == nil || v.node.Role != trace.Plain {

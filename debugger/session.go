@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/ruflo-go/ruflo/engine"
+	"github.com/ruflo-go/ruflo/engine/expr"
 	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/trace"
 	"github.com/ruflo-go/ruflo/store"
@@ -50,6 +51,8 @@ type Session struct {
 	at      Place
 	present bool
 	stop    Stop
+	// search is the move through history that is under way, if there is one.
+	search *historySearch
 	// trouble is why the run can no longer be driven or followed.
 	trouble error
 }
@@ -100,13 +103,17 @@ type Stop struct {
 	// Repeats is set at the first effect of a fork. It has the paths of the steps that took effect in the parent
 	// after the fork's point, which the fork may execute again.
 	Repeats []string
+
+	// broken is the condition that Err is about.
+	broken *expr.Expr
 }
 
 // State is how a session stands.
 type State struct {
 	Mode Mode
-	// Running means that the run is going, and At is only where it has got to.
-	Running bool
+	// Running means that a move is under way, and At is only where it has got to. Searching means that the move is
+	// one through history.
+	Running, Searching bool
 	// Driving means that this session holds an unfinished run, so that leaving is a decision; see [Session.Leave].
 	Driving bool
 	At      Place
@@ -135,8 +142,7 @@ func (s *Session) State() (state State) {
 
 func (s *Session) state() State {
 	state := State{Mode: History, At: s.place(), Stop: s.stop, Status: s.record.plain.Status, Err: s.trouble}
-	state.Driving = s.driving()
-	state.Running = state.Driving && s.driver.motion != nil
+	state.Driving, state.Running, state.Searching = s.driving(), s.going(), s.search != nil
 	switch {
 	case !s.present:
 	case s.driver != nil && s.driver.fork:
@@ -147,7 +153,7 @@ func (s *Session) state() State {
 	return state
 }
 
-// Wait returns once the run is not going: it has stopped, or ended. A run that waits for an answer is still going.
+// Wait returns once no move is under way. A run that waits for an answer is still going.
 func (s *Session) Wait(ctx context.Context) (State, error) {
 	for {
 		s.mutex.Lock()
@@ -170,21 +176,22 @@ func (s *Session) Wait(ctx context.Context) (State, error) {
 
 // stopped records a stop, and tells whoever waits for one.
 func (s *Session) stopped(stop Stop) {
-	stop.Serial = s.stop.Serial + 1
-	if s.stop = stop; s.settled != nil {
+	stop.Serial, s.search = s.stop.Serial+1, nil
+	if s.stop = s.explain(stop); s.settled != nil {
 		close(s.settled)
 		s.settled = nil
 	}
 	s.notify()
 }
 
-// Doc returns the flow that the run was started with. For a recorded run it may read the store.
-func (s *Session) Doc() (*flow.Doc, error) {
+// Bundle returns the flow that the run was started with, and those that it calls. For a recorded run it may read
+// the store.
+func (s *Session) Bundle() (*flow.Bundle, error) {
 	program, err := s.pinned()
 	if err != nil {
 		return nil, err
 	}
-	return program.Bundle().Root, nil
+	return program.Bundle(), nil
 }
 
 func (s *Session) pinned() (*engine.Program, error) {

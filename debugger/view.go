@@ -28,15 +28,22 @@ type View struct {
 func (s *Session) Read(look func(*View)) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	r := &s.record
 	if !s.going() {
-		r.remask()
+		s.record.remask()
 	}
-	look(&View{
+	look(s.view())
+}
+
+func (s *Session) view() *View {
+	r := &s.record
+	return &View{
 		State: s.state(), Trace: r.shown(), Revealed: r.revealed, HasSecrets: r.masked != nil || r.locked, Imported: r.imported,
 		session: s,
-	})
+	}
 }
+
+// Hide masks the run's secrets in a text from outside its trace, such as a watch, unless they are revealed.
+func (v *View) Hide(text string) string { return v.session.record.hiding().Text(text) }
 
 // Context returns the context at a place.
 func (v *View) Context(place Place) *value.Object { return contextAt(v.Trace, place) }

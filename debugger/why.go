@@ -235,7 +235,7 @@ func (v *View) Sources(def *flow.Def) (sources []Source) {
 	}
 	step := v.session.steps[def.ID]
 	for _, site := range step.Sites {
-		source := Source{site.Field, v.session.record.hiding().Text(site.Expr.Code())}
+		source := Source{site.Field, v.Hide(site.Expr.Code())}
 		if strings.HasPrefix(site.Field, "set") && site.Index < len(step.Set) {
 			source.Field = string(step.Set[site.Index].Path)
 		}

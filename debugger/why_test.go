@@ -117,3 +117,23 @@ func TestMaskedValuesAreNeverForked(t *testing.T) {
 	b.expect("a fork has the secret", evaluate(fork, "password == 'hunter2000'"), true)
 	b.expect("and hides it", evaluate(fork, "copy"), `"***"`)
 }
+
+func TestErrorsAndTypedValuesGiveNoSecretAway(t *testing.T) {
+	t.Setenv("RUFLO_TEST_PAY", "swordfish")
+	b := newBench(t)
+	s := b.launch(secretive)
+	b.expect("before any is known", strings.Contains(strings.ToLower(evaluate(s, `int(secret("RUFLO_TEST_PAY"))`)), "swordfish"), false)
+	s.Read(func(v *debugger.View) {
+		_, err := v.ParseValue(v.At, `${{ secret("RUFLO_TEST_PAY") }}`)
+		b.refused(err, "reveal the secrets first")
+	})
+	must(t, s.Break(debugger.Breakpoint{Step: "use", Condition: "int(upper(password)) > 1"}))
+	for _, script := range []string{"c use", "N login c use n use! C use"} {
+		b.walk(s, script)
+		b.expect("a broken condition", strings.Contains(s.State().Stop.Err.Error(), "HUNTER"), false)
+	}
+	b.expect("by a computed name", strings.Contains(evaluate(s, `int(upper($env["pass" + "word"]))`), "HUNTER"), false)
+
+	later := b.launch(`steps: [{name: a, log: x}, {name: b, set: {k: '${{ secret("RUFLO_TEST_PAY") }}'}}]`)
+	b.expect("a variable that the flow reads as a secret", evaluate(later, `env("RUFLO_TEST_PAY")`), `"***"`)
+}

@@ -3,7 +3,6 @@ package dap
 import (
 	"cmp"
 	"errors"
-	"path/filepath"
 	"slices"
 
 	protocol "github.com/google/go-dap"
@@ -20,49 +19,47 @@ const (
 
 // breakpoints are the editor's, which it may set before it launches anything.
 type breakpoints struct {
-	// byFile has, by real path, those on lines. The Step of each is a name within that file.
-	byFile  map[string][]debugger.Breakpoint
+	// onLines has those of each source. The Step of each is a name within that source.
+	onLines map[sourceID][]debugger.Breakpoint
 	filters []string
-	// applied are those that the session has been given.
-	applied []debugger.Breakpoint
+}
+
+// sourceID is the real path of a file, or else the reference of a source.
+type sourceID struct {
+	file      string
+	reference int
 }
 
 func (b *breakpoints) stopOnFailure() bool { return len(b.filters) > 0 }
 
-// onBreakpoint reports whether one holds where the session stands, which a move would leave without looking.
-func (a *adapter) onBreakpoint() (holds bool) {
-	a.session.Read(func(v *debugger.View) {
-		if breakpoint, set := v.BreakpointOn(v.At.Def, nil); set && v.At.When == debugger.Before && (breakpoint.Hits == "" || breakpoint.Hits == "1") {
-			result, err := v.Evaluate(v.At, cmp.Or(breakpoint.Condition, "true"))
-			holds = err != nil || result != false
+// read returns the steps of a source. A flow with mistakes may have both steps and an error.
+func (a *adapter) read(named protocol.Source) (sourceID, *flow.Outline, error) {
+	if id := (sourceID{reference: named.SourceReference}); id.reference != 0 {
+		s, err := a.referenced(id.reference)
+		if err != nil {
+			return id, nil, err
 		}
-	})
-	return holds
-}
-
-func realPath(file string) string {
-	path, _ := filepath.Abs(file)
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
+		return id, s.outline, nil
 	}
-	return path
+	file := a.fileOf(named.Path)
+	doc, err := flow.ReadFile(file)
+	return sourceID{file: realPath(file)}, outlineOf(doc), err
 }
 
-// setBreakpoints replaces those of a file. Each goes to the step that its line is in.
+// setBreakpoints replaces those of a source. Each goes to the step that its line is in.
 func (a *adapter) setBreakpoints(arguments protocol.SetBreakpointsArguments) protocol.SetBreakpointsResponseBody {
-	doc, readErr := flow.ReadFile(arguments.Source.Path)
-	var outline *flow.Outline
-	if doc != nil {
-		outline, _ = flow.Link(doc, func(string, *flow.Doc) (*flow.Doc, error) { return nil, nil }).Outline()
-	}
+	id, outline, readErr := a.read(arguments.Source)
 	body := protocol.SetBreakpointsResponseBody{Breakpoints: []protocol.Breakpoint{}}
 	var set []debugger.Breakpoint
+	taken := map[*flow.Def]bool{}
 	for _, wanted := range arguments.Breakpoints {
 		reply, err := protocol.Breakpoint{Line: wanted.Line}, cmp.Or(readErr, errors.New("there is no step on this line"))
-		if def := stepOn(outline, wanted.Line+1-a.lineBase); def != nil {
+		if def := stepOn(outline, wanted.Line+1-a.lineBase); taken[def] {
+			err = errors.New(def.Name + " has a breakpoint already, and a step takes only one")
+		} else if def != nil {
 			breakpoint := debugger.Breakpoint{Step: def.Name, Condition: wanted.Condition, Hits: wanted.HitCondition}
 			if reply.Line, err = def.Line-1+a.lineBase, breakpoint.Check(outline); err == nil {
-				set = append(set, breakpoint)
+				set, taken[def] = append(set, breakpoint), true
 			}
 		}
 		if reply.Verified = err == nil; err != nil {
@@ -70,10 +67,10 @@ func (a *adapter) setBreakpoints(arguments protocol.SetBreakpointsArguments) pro
 		}
 		body.Breakpoints = append(body.Breakpoints, reply)
 	}
-	if a.breakpoints.byFile == nil {
-		a.breakpoints.byFile = map[string][]debugger.Breakpoint{}
+	if a.breakpoints.onLines == nil {
+		a.breakpoints.onLines = map[sourceID][]debugger.Breakpoint{}
 	}
-	a.breakpoints.byFile[realPath(arguments.Source.Path)] = set
+	a.breakpoints.onLines[id] = set
 	a.applyBreakpoints()
 	return body
 }
@@ -94,33 +91,33 @@ func stepOn(outline *flow.Outline, line int) (found *flow.Def) {
 // applyBreakpoints gives the session the editor's breakpoints, in every place that a file's flow is called from.
 func (a *adapter) applyBreakpoints() {
 	b := &a.breakpoints
-	if a.session == nil || a.launch.NoDebug {
-		b.filters = slices.DeleteFunc(b.filters, func(string) bool { return a.launch.NoDebug })
+	if a.launch.NoDebug {
+		*b = breakpoints{}
+	}
+	if a.session == nil {
 		return
 	}
-	for _, old := range b.applied {
-		_ = a.session.Unbreak(old) // Nothing is stored, so this cannot fail.
+	var all []debugger.Breakpoint
+	if slices.Contains(b.filters, allFailures) {
+		all = append(all, debugger.Breakpoint{Failure: true})
 	}
-	if b.applied = nil; slices.Contains(b.filters, allFailures) {
-		b.applied = append(b.applied, debugger.Breakpoint{Failure: true})
-	}
-	a.session.Read(func(v *debugger.View) {
-		paths := map[string]string{}
-		for _, def := range v.Trace.Outline.Defs[1:] {
-			if paths[def.File] == "" {
-				paths[def.File] = realPath(def.File)
-			}
-			for _, breakpoint := range b.byFile[paths[def.File]] {
+	var defs []*flow.Def
+	a.session.Read(func(v *debugger.View) { defs = v.Trace.Outline.Defs[1:] })
+	for _, def := range defs {
+		s := a.sources[def.File]
+		if s == nil {
+			continue
+		}
+		for _, id := range []sourceID{{file: s.file}, {reference: s.SourceReference}} {
+			for _, breakpoint := range b.onLines[id] {
 				if breakpoint.Step == def.Name {
 					breakpoint.Step = def.Path()
-					b.applied = append(b.applied, breakpoint)
+					all = append(all, breakpoint)
 				}
 			}
 		}
-	})
-	for _, breakpoint := range b.applied {
-		if err := a.session.Break(breakpoint); err != nil {
-			a.print("stderr", "%v\n", err)
-		}
+	}
+	if err := a.session.SetBreakpoints(all); err != nil {
+		a.print("stderr", "%v\n", err)
 	}
 }

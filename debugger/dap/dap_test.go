@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	protocol "github.com/google/go-dap"
 
@@ -45,16 +46,24 @@ type editor struct {
 	events   []value.Value
 	sent     int
 	tasks    *enginetest.Tasks
+	engine   *engine.Engine
+	store    *store.Store
 }
 
-func newEditor(t *testing.T) *editor {
+func newEditor(t *testing.T) *editor { return editorOf(t, order, "") }
+
+// editorOf has a flow in its file, and adds capabilities to its initialize request.
+func editorOf(t *testing.T, text, capabilities string) *editor {
+	t.Parallel()
 	dir := t.TempDir()
 	db, err := store.Open(filepath.Join(dir, "ruflo.db"), store.WithKey("key"))
 	ed := &editor{t: t, file: filepath.Join(dir, "order.yaml"), messages: make(chan value.Value, 1000), tasks: &enginetest.Tasks{}}
-	if err != nil || os.WriteFile(ed.file, []byte(order), 0o644) != nil {
+	if err != nil || os.WriteFile(ed.file, []byte(text), 0o644) != nil {
 		t.Fatal(err)
 	}
-	e := engine.New(engine.WithJournal(db.Namespace("")))
+	ed.store = db.Namespace("")
+	e := engine.New(engine.WithJournal(ed.store), engine.WithLoader(ed.store.Loader()))
+	ed.engine = e
 	ed.tasks.Register(e)
 	requests, toAdapter := io.Pipe()
 	fromAdapter, replies := io.Pipe()
@@ -81,7 +90,7 @@ func newEditor(t *testing.T) *editor {
 		db.Close()
 	})
 	ed.out = toAdapter
-	ed.ask("initialize", `{"adapterID": "ruflo"}`)
+	ed.ask("initialize", `{"adapterID": "ruflo"%s}`, capabilities)
 	ed.await("initialized")
 	return ed
 }
@@ -91,6 +100,16 @@ func at(v value.Value, path value.Path) string {
 	return value.Text(found)
 }
 
+func (ed *editor) next() value.Value {
+	select {
+	case message := <-ed.messages:
+		return message
+	case <-time.After(time.Minute):
+		ed.t.Fatal("the adapter has fallen silent")
+		return nil
+	}
+}
+
 func (ed *editor) try(command, arguments string, args ...any) value.Value {
 	ed.sent++
 	request := fmt.Sprintf(`{"seq": %d, "type": "request", "command": %q, "arguments": %s}`, ed.sent, command, fmt.Sprintf(arguments, args...))
@@ -98,7 +117,7 @@ func (ed *editor) try(command, arguments string, args ...any) value.Value {
 		ed.t.Fatalf("cannot send %s", request)
 	}
 	for {
-		message := <-ed.messages
+		message := ed.next()
 		if at(message, "type") == "response" {
 			return message
 		}
@@ -120,7 +139,7 @@ func (ed *editor) await(name string) value.Value {
 	ed.t.Helper()
 	for {
 		if len(ed.events) == 0 {
-			ed.events = append(ed.events, <-ed.messages)
+			ed.events = append(ed.events, ed.next())
 		}
 		next := ed.events[0]
 		if ed.events = ed.events[1:]; at(next, "event") == name {

@@ -3,13 +3,10 @@ package dap
 import (
 	"cmp"
 	"errors"
-	"os"
-	"path/filepath"
 
 	protocol "github.com/google/go-dap"
 
 	"github.com/ruflo-go/ruflo/debugger"
-	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/trace"
 	"github.com/ruflo-go/ruflo/engine/value"
 )
@@ -31,7 +28,7 @@ func (a *adapter) threads() protocol.ThreadsResponseBody {
 	var body protocol.ThreadsResponseBody
 	branches, _ := a.branches()
 	for _, branch := range branches {
-		body.Threads = append(body.Threads, protocol.Thread{Id: mainThread + int(branch.ID), Name: cmp.Or(branch.Name, "flow")})
+		body.Threads = append(body.Threads, protocol.Thread{Id: mainThread + int(branch.ID), Name: value.PrintableLine(cmp.Or(branch.Name, "flow"))})
 	}
 	return body
 }
@@ -64,9 +61,10 @@ func (a *adapter) stackTrace(arguments protocol.StackTraceArguments) protocol.St
 	body := protocol.StackTraceResponseBody{StackFrames: []protocol.StackFrame{}, TotalFrames: len(places)}
 	for _, place := range window(places, arguments.StartFrame, arguments.Levels) {
 		a.frames = append(a.frames, place)
+		source, line := a.locate(place.Def)
 		body.StackFrames = append(body.StackFrames, protocol.StackFrame{
-			Id: len(a.frames), Name: value.PrintableLine(cmp.Or(place.Path, place.Def.Name)), Source: sourceOf(place.Def),
-			Line: max(place.Def.Line, 1) - 1 + a.lineBase, Column: a.columnBase,
+			Id: len(a.frames), Name: value.PrintableLine(cmp.Or(place.Path, place.Def.Name)), Source: source,
+			Line: line - 1 + a.lineBase, Column: a.columnBase,
 		})
 	}
 	return body
@@ -79,32 +77,6 @@ func window[T any](items []T, start, count int) []T {
 		items = items[:min(count, len(items))]
 	}
 	return items
-}
-
-// storedSource is the reference by which an editor asks for the text of a flow that is not a file.
-const storedSource = 1
-
-func sourceOf(def *flow.Def) *protocol.Source {
-	if _, err := os.Stat(def.File); err == nil {
-		path, _ := filepath.Abs(def.File)
-		return &protocol.Source{Name: filepath.Base(path), Path: path}
-	}
-	root := def
-	for root.Arm != nil {
-		root = root.Arm.Owner
-	}
-	if def.File != root.File {
-		return nil
-	}
-	return &protocol.Source{Name: def.File, SourceReference: storedSource}
-}
-
-func (a *adapter) source() (any, error) {
-	doc, err := a.session.Doc()
-	if err != nil {
-		return nil, err
-	}
-	return protocol.SourceResponseBody{Content: flow.Link(doc, a.engine.Loader()).Secrets().Text(string(doc.Text)), MimeType: "text/yaml"}, nil
 }
 
 // frame returns the place that a frame's ID stands for; 0 is the current one.

@@ -32,8 +32,16 @@ type adapter struct {
 	launch  launchArguments
 	// lineBase and columnBase are what the editor calls the first line and column.
 	lineBase, columnBase int
-	configured           bool
-	breakpoints          breakpoints
+	// uris means that the editor names files by URI.
+	uris        bool
+	configured  bool
+	breakpoints breakpoints
+	// sources are the run's flows, by the File of their steps.
+	sources map[string]*source
+	// reported is the serial of the stop that the editor knows of.
+	reported int
+	// ending means that the editor has asked for the end or been told of it, and hears of no more stops.
+	ending, terminated bool
 	// continuing means that the latest move was a continue, which an editor expects to go on past the end of history.
 	continuing bool
 	// frames and containers are what the editor's references mean, until the next move.
@@ -43,26 +51,33 @@ type adapter struct {
 	afterwards func()
 }
 
+// longestMessage is the size of the largest message that the protocol's library reads.
+const longestMessage = 4 << 20
+
 // Serve answers an editor until it disconnects or its input ends. The run is then left as [debugger.Session.Close]
 // leaves it.
 func Serve(e *engine.Engine, in io.Reader, out io.Writer) error {
 	ctx, cancel := context.WithCancel(context.Background())
 	a := &adapter{engine: e, ctx: ctx, out: out, lineBase: 1, columnBase: 1}
 	defer func() {
-		cancel()
-		if a.session != nil {
+		a.mutex.Lock()
+		defer a.mutex.Unlock()
+		if cancel(); a.session != nil {
 			_ = a.session.Close() // The editor has gone, so there is nobody to tell.
 		}
 	}()
-	reader := bufio.NewReader(in)
-	for {
+	limited := &io.LimitedReader{R: in}
+	for reader := bufio.NewReader(limited); ; {
+		limited.N = 2 * longestMessage // The library would read a header of any length.
 		content, err := protocol.ReadBaseMessage(reader)
-		if errors.Is(err, io.EOF) {
+		switch {
+		case errors.Is(err, protocol.ErrHeaderContentTooLong), err != nil && limited.N == 0:
+			return fmt.Errorf("the editor sent a message of over %d MiB; give a large input as the name of a file", longestMessage>>20)
+		case errors.Is(err, io.EOF):
 			return nil
-		} else if err != nil {
+		case err != nil:
 			return fmt.Errorf("the editor sent something that is not the Debug Adapter Protocol: %w", err)
-		}
-		if a.answer(content) == "disconnect" {
+		case a.answer(content) == "disconnect":
 			return nil
 		}
 	}
@@ -135,6 +150,8 @@ func (a *adapter) handle(message protocol.Message) (any, error) {
 		return a.initialize(request.Arguments), nil
 	case *protocol.LaunchRequest:
 		return nil, a.start(request.Arguments)
+	case *protocol.AttachRequest:
+		return nil, errors.New("there is nothing to attach to; launch with run, the number of a run, to follow one")
 	case *protocol.SetBreakpointsRequest:
 		return a.setBreakpoints(request.Arguments), nil
 	case *protocol.SetExceptionBreakpointsRequest:
@@ -170,7 +187,7 @@ func (a *adapter) handleLaunched(message protocol.Message) (any, error) {
 	case *protocol.ReverseContinueRequest:
 		return nil, a.move(request.Arguments.ThreadId, debugger.Continue, true)
 	case *protocol.PauseRequest:
-		a.afterwards = a.session.Pause
+		a.continuing, a.afterwards = false, a.session.Pause
 		return nil, nil
 	case *protocol.TerminateRequest:
 		a.afterwards = a.terminate
@@ -188,7 +205,7 @@ func (a *adapter) handleLaunched(message protocol.Message) (any, error) {
 	case *protocol.ExceptionInfoRequest:
 		return a.exceptionInfo()
 	case *protocol.SourceRequest:
-		return a.source()
+		return a.sourceText(request.Arguments)
 	}
 	return nil, errors.New("this request is not supported")
 }
@@ -200,11 +217,12 @@ func (a *adapter) initialize(arguments protocol.InitializeRequestArguments) prot
 	if !arguments.ColumnsStartAt1 {
 		a.columnBase = 0
 	}
+	a.uris = arguments.PathFormat == "uri"
 	a.afterwards = func() { a.emit("initialized", nil) }
 	return protocol.Capabilities{
 		SupportsConfigurationDoneRequest: true, SupportsConditionalBreakpoints: true, SupportsHitConditionalBreakpoints: true,
 		SupportsEvaluateForHovers: true, SupportsStepBack: true, SupportsSetVariable: true, SupportsExceptionInfoRequest: true,
-		SupportsTerminateRequest: true, SupportTerminateDebuggee: true,
+		SupportsTerminateRequest: true, SupportTerminateDebuggee: true, SupportsDelayedStackTraceLoading: true,
 		ExceptionBreakpointFilters: []protocol.ExceptionBreakpointsFilter{
 			{Filter: uncaughtFailures, Label: "Failures that fail the run", Default: true},
 			{Filter: allFailures, Label: "All failures"},

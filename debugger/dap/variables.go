@@ -13,7 +13,7 @@ import (
 const (
 	// longestValue bounds the text of a result, and previewed that of a variable, which can be opened.
 	longestValue, previewed = 10_000, 200
-	// mostChildren bounds the children sent to an editor that does not ask for them in pages.
+	// mostChildren bounds the children in one response.
 	mostChildren = 10_000
 )
 
@@ -71,8 +71,11 @@ func (a *adapter) variable(name string, c container) protocol.Variable {
 	variable := protocol.Variable{
 		Name: name, Value: value.Printable(value.Preview(c.value, previewed)), Type: value.TypeName(c.value), VariablesReference: a.refer(c),
 	}
-	if list, ok := c.value.(*value.List); ok {
-		variable.IndexedVariables = list.Len()
+	switch held := c.value.(type) {
+	case *value.List:
+		variable.IndexedVariables = held.Len()
+	case *value.Object:
+		variable.NamedVariables = held.Len()
 	}
 	if c.inContext {
 		variable.EvaluateName = string(c.path)
@@ -82,23 +85,35 @@ func (a *adapter) variable(name string, c container) protocol.Variable {
 
 func (a *adapter) variables(arguments protocol.VariablesArguments) (any, error) {
 	c, err := a.container(arguments.VariablesReference)
+	if err != nil {
+		return nil, err
+	}
+	list, isList := c.value.(*value.List)
+	object, _ := c.value.(*value.Object)
+	start, end := max(arguments.Start, 0), 0
+	if isList && arguments.Filter != "named" {
+		end = list.Len()
+	} else if !isList && arguments.Filter != "indexed" {
+		end = object.Len()
+	}
+	if arguments.Count > 0 && arguments.Count < end-start {
+		end = start + arguments.Count
+	}
 	body := protocol.VariablesResponseBody{Variables: []protocol.Variable{}}
-	start, count := max(arguments.Start, 0), mostChildren
-	if arguments.Count > 0 {
-		count = min(count, arguments.Count)
-	}
-	switch held := c.value.(type) {
-	case *value.List:
-		for i := start; i < min(start+count, held.Len()) && arguments.Filter != "named"; i++ {
-			body.Variables = append(body.Variables, a.variable(strconv.Itoa(i), c.child(value.Segment{Index: i}, held.At(i))))
+	for i := start; i < end; i++ {
+		var variable protocol.Variable
+		switch {
+		case i-start == mostChildren:
+			variable, i = protocol.Variable{Name: "…", Value: strconv.Itoa(end-i) + " more, which an expression can read"}, end
+		case isList:
+			variable = a.variable(strconv.Itoa(i), c.child(value.Segment{Index: i}, list.At(i)))
+		default:
+			field := object.Field(i)
+			variable = a.variable(field.Key, c.child(value.Segment{Key: field.Key, Index: -1}, field.Value))
 		}
-	case *value.Object:
-		for i := start; i < min(start+count, held.Len()) && arguments.Filter != "indexed"; i++ {
-			field := held.Field(i)
-			body.Variables = append(body.Variables, a.variable(field.Key, c.child(value.Segment{Key: field.Key, Index: -1}, field.Value)))
-		}
+		body.Variables = append(body.Variables, variable)
 	}
-	return body, err
+	return body, nil
 }
 
 func (a *adapter) evaluate(arguments protocol.EvaluateArguments) (any, error) {
@@ -111,15 +126,20 @@ func (a *adapter) evaluate(arguments protocol.EvaluateArguments) (any, error) {
 	variable := a.variable("", container{value: result})
 	return protocol.EvaluateResponseBody{
 		Result: value.Printable(value.Preview(result, longestValue)), Type: variable.Type,
-		VariablesReference: variable.VariablesReference, IndexedVariables: variable.IndexedVariables,
+		VariablesReference: variable.VariablesReference, IndexedVariables: variable.IndexedVariables, NamedVariables: variable.NamedVariables,
 	}, err
 }
 
 // setVariable edits the context. In the run's history that takes a fork, which the editor goes on with.
 func (a *adapter) setVariable(arguments protocol.SetVariableArguments) (any, error) {
 	c, err := a.container(arguments.VariablesReference)
-	if err != nil || !c.inContext {
-		return nil, errors.Join(err, errors.New("only the context can be changed"))
+	switch {
+	case err != nil:
+		return nil, err
+	case !c.inContext:
+		return nil, errors.New("only the context can be changed")
+	case c.place.When == debugger.During:
+		return nil, errors.New("the context can be changed only in the top frame, between steps")
 	}
 	segment := value.Segment{Key: arguments.Name, Index: -1}
 	if _, isList := c.value.(*value.List); isList {
@@ -131,10 +151,11 @@ func (a *adapter) setVariable(arguments protocol.SetVariableArguments) (any, err
 	a.session.Read(func(v *debugger.View) { c.value, err = v.ParseValue(c.place, arguments.Value) })
 	if err == nil && c.place.Hold != 0 {
 		err = a.session.Switch(c.place)
+		a.reported = a.session.State().Stop.Serial
 	}
 	if write := (value.Write{Path: c.path, Value: c.value}); err == nil {
 		if err = a.session.Edit(write); errors.Is(err, debugger.ErrPast) {
-			err = a.fork(write)
+			err = a.fork(c.place, write)
 		}
 	}
 	if err != nil {
@@ -143,7 +164,10 @@ func (a *adapter) setVariable(arguments protocol.SetVariableArguments) (any, err
 	a.refresh()
 	a.session.Read(func(v *debugger.View) { c.value, _ = c.path.Lookup(v.Context(v.At)) })
 	variable := a.variable(arguments.Name, c)
-	return protocol.SetVariableResponseBody{Value: variable.Value, Type: variable.Type, VariablesReference: variable.VariablesReference}, nil
+	return protocol.SetVariableResponseBody{
+		Value: variable.Value, Type: variable.Type,
+		VariablesReference: variable.VariablesReference, IndexedVariables: variable.IndexedVariables, NamedVariables: variable.NamedVariables,
+	}, nil
 }
 
 // refresh makes the references that the editor holds show an edit.
@@ -157,16 +181,16 @@ func (a *adapter) refresh() {
 	})
 }
 
-func (a *adapter) fork(write value.Write) error {
-	forked, err := a.session.Fork(debugger.Change{Writes: []value.Write{write}})
+func (a *adapter) fork(place debugger.Place, write value.Write) error {
+	forked, err := a.session.Fork(debugger.Change{At: &place, Writes: []value.Write{write}, Options: a.narration()})
 	if err != nil {
 		return err
 	}
 	if err := a.session.Close(); err != nil {
 		a.print("stderr", "%v\n", err)
 	}
-	a.session, a.launch.Run = forked, 0
-	a.applyBreakpoints()
+	a.launch.Run = 0
+	a.adopt(forked)
 	forked.Read(func(v *debugger.View) {
 		a.print("console", "changing the past forked run %d as run %d\n", v.Trace.ForkOf, v.Trace.Run)
 	})

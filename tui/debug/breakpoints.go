@@ -26,7 +26,7 @@ func (s *screen) toggle(breakpoint debugger.Breakpoint) {
 	if slices.Contains(ask(s, (*debugger.View).Breakpoints), breakpoint) {
 		change, done = s.session.Unbreak, "No longer stops at "
 	}
-	if done += breakpoint.String(); breakpoint.Step != "" {
+	if done += s.hide(breakpoint.String()); breakpoint.Step != "" {
 		done = "" // The mark on its row says so.
 	}
 	s.do("Setting the breakpoint", func() error { return change(breakpoint) }, done)
@@ -41,6 +41,10 @@ const (
 )
 
 func (s *screen) editBreakpoint(old debugger.Breakpoint) {
+	if s.hide(old.Condition) != old.Condition {
+		s.app.Warn("The breakpoint's condition holds a secret; R reveals it")
+		return
+	}
 	outline := ask(s, func(v *debugger.View) *flow.Outline { return v.Trace.Outline })
 	spot := &kit.Field{Label: "stop at", Kind: kit.Choice, Choices: []string{onStep, onAnyStep, onFailure, onChange}, Value: onAnyStep}
 	switch {
@@ -69,7 +73,7 @@ func (s *screen) editBreakpoint(old debugger.Breakpoint) {
 		}
 		err := breakpoint.Check(outline)
 		if err == nil {
-			s.do("Setting the breakpoint", func() error { return cmp.Or(s.session.Unbreak(old), s.session.Break(breakpoint)) }, "Stops at "+breakpoint.String())
+			s.do("Setting the breakpoint", func() error { return cmp.Or(s.session.Unbreak(old), s.session.Break(breakpoint)) }, "Stops at "+s.hide(breakpoint.String()))
 		}
 		return err
 	}}

@@ -5,6 +5,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -370,4 +372,47 @@ steps:
 	term.Wait(`item = "x"  ← gather`)
 	then(term, "W", "before gather", "W why")
 	then(term, "W", "before fetch")
+}
+
+func TestASearchThroughHistoryCanBePaused(t *testing.T) {
+	d := newDesk(t, `steps: {name: many, foreach: 1..5000, do: {name: note, set: {n: "${{ item }}"}}}`)
+	d.ruflo(0, "run", "flow.yaml")
+	term := d.debug("--run", "1")
+	term.Wait("ENDED success")
+	term.Press("/")
+	term.Type("note")
+	term.Press("enter")
+	then(term, "B", "Breakpoint")
+	term.Type("sum(1..1000000) < 0")
+	then(term, "enter", "Stops at note")
+	then(term, "C", "SEARCHING note[", "ctrl+c pause")
+	then(term, "ctrl+c", "PAUSED before note[", "HISTORY")
+}
+
+func TestTimesLineUpWhateverTheNames(t *testing.T) {
+	d := newDesk(t, `steps: [{name: a, log: x}, {name: seventeen-letters, log: x}, {name: a-name-that-is-too-long-for-any-pane-of-this-size, log: x}]`)
+	d.ruflo(0, "run", "flow.yaml")
+	timed := regexp.MustCompile(`(?m)^│.*?✓ .*?[\d.]+(µs|ms|s)`)
+	for _, width := range []int{80, 100} {
+		term := tuitest.Start(t, tuitest.Options{Dir: d.dir, Args: []string{"debug", "--run", "1"}, Width: width, Height: 24})
+		screen := term.Wait("ENDED", "? help")
+		rows := timed.FindAllString(screen, -1)
+		if len(rows) != 3 || slices.ContainsFunc(rows, func(row string) bool { return len([]rune(row)) != len([]rune(rows[0])) }) {
+			t.Errorf("the times do not line up:\n%s", screen)
+		}
+	}
+}
+
+func TestASecretInARememberedWatchIsMasked(t *testing.T) {
+	d := newDesk(t, `steps: {name: say, log: x}`)
+	d.ruflo(0, "run", "flow.yaml", "--set", "password=hunter2000")
+	first := d.debug("--run", "1")
+	first.Wait("ENDED")
+	then(first, "w", "expression")
+	first.Type(`password == "hunter2000"`)
+	then(first, "enter", `password == "***"  true`)
+	again := d.debug("--run", "1")
+	again.Wait("ENDED")
+	then(again, "5", `password == "***"`)
+	then(again, "R", `password == "hunter2000"`)
 }

@@ -93,7 +93,7 @@ func (s *screen) askFlow(done func(*flow.Doc)) {
 
 // withFlow calls done with the run's flow.
 func (s *screen) withFlow(done func(*flow.Doc)) {
-	await(s, "Reading the flow", s.session.Doc, done, func(err error) {
+	await(s, "Reading the flow", s.session.Bundle, func(bundle *flow.Bundle) { done(bundle.Root) }, func(err error) {
 		if errors.Is(err, debugger.ErrNoFlow) {
 			s.askFlow(done)
 		} else {

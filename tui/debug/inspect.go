@@ -2,6 +2,7 @@ package debug
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"sort"
 	"strings"
@@ -15,8 +16,8 @@ import (
 	"github.com/ruflo-go/ruflo/tui/theme"
 )
 
-// ShownWrites is how many of the latest changes the history of a value lists.
-const ShownWrites = 1000
+// shownWrites is how many of the latest changes the history of a value lists.
+const shownWrites = 1000
 
 // writerOf returns the latest change to a value that was read or, if it is missing, to what should hold it.
 func writerOf(v *debugger.View, place debugger.Place, reading debugger.Reading) (debugger.Write, bool) {
@@ -106,12 +107,16 @@ func (s *screen) pickWrite(place debugger.Place, path value.Path) {
 	s.read(func(v *debugger.View) {
 		for write := range v.History(place, path) {
 			items = append(items, kit.Item{Label: writerName(v, write.Step), Detail: kit.Change(write.Change).String(), Do: func() { s.goToWrite(write) }})
-			if len(items) == ShownWrites {
+			if len(items) == shownWrites {
 				break
 			}
 		}
 	})
-	s.app.Pick("History of "+string(path)+", latest first", items)
+	title := "History of " + string(path) + ", latest first"
+	if len(items) == shownWrites {
+		title = fmt.Sprintf("The latest %d changes to %s", shownWrites, path)
+	}
+	s.app.Pick(title, items)
 }
 
 // expressionField completes what exists at the position, and shows the value there as it is typed.
@@ -135,17 +140,22 @@ func resultLines(result value.Value, err error) []kit.Line {
 	return valueLines(result, previewLines)
 }
 
-// problemLines shows an error, with a caret under its place in an expression.
-func problemLines(err error) []kit.Line {
-	if typed, ok := errors.AsType[*expr.Error](err); ok {
+// problemLines shows an error, with a caret under its place in an expression that holds no secret.
+func (s *screen) problemLines(err error) []kit.Line {
+	if typed, ok := errors.AsType[*expr.Error](err); ok && s.hide(typed.Source) == typed.Source {
 		return append(kit.Lines(theme.Bad, typed.Message), pointAt(typed.Source, typed.Offset, 70)...)
 	}
-	return kit.Lines(theme.Bad, err.Error())
+	return kit.Lines(theme.Bad, s.hide(err.Error()))
+}
+
+// hide masks the secrets in what was typed, perhaps in an earlier session.
+func (s *screen) hide(text string) string {
+	return ask(s, func(v *debugger.View) string { return v.Hide(text) })
 }
 
 var trailingPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:([\pL_][\pL\pN_.\[\]]*)\.)?([\pL_][\pL\pN_]*)?$`) })
 
-// complete offers the keys, and the functions, that the end of a text begins.
+// complete offers the keys that the end of a text begins.
 func (s *screen) complete(before string) (word string, completions []kit.Completion) {
 	const most = 50
 	parts := trailingPath().FindStringSubmatch(before)
@@ -174,8 +184,10 @@ func (s *screen) complete(before string) (word string, completions []kit.Complet
 func (s *screen) askExpression() {
 	field := s.expressionField("expression", "")
 	s.app.Form(&kit.Form{Title: "Evaluate " + s.state.At.String(), Fields: []*kit.Field{field}, Verb: "show all of it", Submit: func() error {
-		s.app.Post(func() { s.evaluate(field.Value) })
 		_, err := expr.Compile(field.Value)
+		if err == nil {
+			s.app.Post(func() { s.evaluate(field.Value) })
+		}
 		return err
 	}})
 }
@@ -183,13 +195,10 @@ func (s *screen) askExpression() {
 func (s *screen) evaluate(source string) {
 	var result value.Value
 	var err error
-	if _, err = expr.Compile(source); err != nil {
-		return
-	}
 	if s.read(func(v *debugger.View) { result, err = v.Evaluate(v.At, source) }); err != nil {
-		s.app.Message(source, problemLines(err))
+		s.app.Message(s.hide(source), s.problemLines(err))
 	} else {
-		s.showValue(source, result)
+		s.showValue(s.hide(source), result)
 	}
 }
 

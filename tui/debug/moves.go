@@ -61,7 +61,7 @@ func (s *screen) announce(stop debugger.Stop) {
 	case stop.Reason == debugger.AtEffect:
 		s.confirmEffects()
 	case stop.Err != nil:
-		lines := append([]kit.Line{kit.Plain(stop.Breakpoint.String()), nil}, problemLines(stop.Err)...)
+		lines := append([]kit.Line{kit.Plain(s.hide(stop.Breakpoint.String())), nil}, s.problemLines(stop.Err)...)
 		s.app.Message("The breakpoint's condition is broken", lines)
 	case stop.Writer != 0:
 		s.selectStep(stop.Writer)

@@ -24,13 +24,13 @@ const (
 func (s *screen) diffLines(v *debugger.View, selected selection, width int) (lines []kit.Line) {
 	atPosition := selected.held || selected.step == nil || s.tracking
 	if step := selected.step; step != nil && (v.At.When != debugger.After || !s.tracking) {
-		title := kit.Styled(theme.Bold, selected.path)
+		when := ""
 		if step.ID == v.At.Step && v.At.When == debugger.Before {
-			title = append(title, theme.Dim.Of("  next"))
+			when = "  next"
 		} else if stillAhead(v, step) {
-			title = append(title, theme.Dim.Of("  later"))
+			when = "  later"
 		}
-		lines = append([]kit.Line{title}, changeLines(v, step, shownChanges, width)...)
+		lines = append([]kit.Line{heading(selected.path, when, width)}, changeLines(v, step, shownChanges, width)...)
 	} else if step == nil && !selected.held {
 		return []kit.Line{kit.Styled(theme.Bold, selected.path), kit.Styled(theme.Dim, "not run yet")}
 	}
@@ -54,7 +54,7 @@ func (s *screen) diffLines(v *debugger.View, selected selection, width int) (lin
 		} else if place.When == debugger.After {
 			when = "  the last step"
 		}
-		lines = append(lines, kit.Line{theme.Bold.Of(step.Path()), theme.Dim.Of(when)})
+		lines = append(lines, heading(step.Path(), when, width))
 		lines = append(lines, changeLines(v, step, limit, width)...)
 		if count++; count == shownSteps {
 			break
@@ -64,6 +64,10 @@ func (s *screen) diffLines(v *debugger.View, selected selection, width int) (lin
 		return []kit.Line{kit.Styled(theme.Dim, "Nothing has run yet."), nil, kit.Hint("n", "runs the next step"), kit.Hint("c", "runs to the end"), kit.Hint("2", "shows the input")}
 	}
 	return lines
+}
+
+func heading(path, when string, width int) kit.Line {
+	return append(kit.Styled(theme.Bold, path).Cut(width-len(when)), theme.Dim.Of(when))
 }
 
 // outcomeLines tells how the run ended. A failure need not be any step's own.

@@ -61,7 +61,7 @@ func (s *screen) stepLines(v *debugger.View, selected selection, width int) []ki
 		args = "Items"
 	}
 	return slices.Concat(lines, section("Waiting", waitLines(v, step)), section(args, payloadLines(detail.Args)),
-		section("Output", payloadLines(detail.Output)), section("Attempts", attemptLines(step)), section("From outside", drawLines(detail.Draws)))
+		section("Output", payloadLines(detail.Output)), section("Attempts", attemptLines(step, failure)), section("From outside", drawLines(detail.Draws)))
 }
 
 func standing(v *debugger.View, step *trace.Step, failure *trace.Error) kit.Line {
@@ -224,7 +224,8 @@ func valueLines(v value.Value, limit int) (lines []kit.Line) {
 	return lines
 }
 
-func attemptLines(step *trace.Step) (lines []kit.Line) {
+// attemptLines lists the attempts at a step. Its failure is that of the last, which a live run may still be held at.
+func attemptLines(step *trace.Step, failure *trace.Error) (lines []kit.Line) {
 	if len(step.Detail().Retries) == 0 {
 		return nil
 	}
@@ -232,6 +233,9 @@ func attemptLines(step *trace.Step) (lines []kit.Line) {
 	for i, attempt := range attempts {
 		if i >= shownChanges && i < len(attempts)-1 {
 			continue
+		}
+		if i == len(attempts)-1 && !step.Ended() {
+			attempt.Error = cmp.Or(attempt.Error, failure)
 		}
 		status := step.Status
 		if attempt.Error != nil {

@@ -74,17 +74,20 @@ func (p *timePane) note() kit.Line {
 		return nil
 	}
 	p.catchUp(v)
+	subject := "the run"
 	if step == nil || step.Status == trace.Skipped {
 		step = v.Trace.Root
+	} else {
+		subject = fmt.Sprintf("%.0f%%", 100*v.Trace.Share(step))
 	}
-	text := fmt.Sprintf(" %.0f%%: %s working", 100*v.Trace.Share(step), value.FormatDuration(p.timeline.Working(step)))
+	text := ": " + value.FormatDuration(p.timeline.Working(step)) + " working"
 	if waiting := p.timeline.Waiting(step); waiting > 0 {
 		text += ", " + value.FormatDuration(waiting) + " waiting"
 	}
 	if p.timeline.Lanes > 1 {
 		text += fmt.Sprintf(", lane %d of %d", p.timeline.Lane(step)+1, p.timeline.Lanes)
 	}
-	return kit.Line{theme.Bold.Of(step.Label()), theme.Plain.Of(text)}
+	return kit.Line{theme.Bold.Of(subject), theme.Plain.Of(text)}
 }
 
 func (p *timePane) bar(v *debugger.View, step *trace.Step, width int) kit.Line {

@@ -23,9 +23,9 @@ func newWatchPane(s *screen) *watchPane {
 	p := &watchPane{screen: s}
 	p.list = kit.NewList(s.app, func() int { return len(p.watches) + len(p.breakpoints) }, func(index int) kit.Row {
 		if index < len(p.watches) {
-			return kit.Row{Text: kit.Styled(theme.Info, p.watches[index]), Detail: p.results[index]}
+			return kit.Row{Text: kit.Styled(theme.Info, s.hide(p.watches[index])), Detail: p.results[index]}
 		}
-		return kit.Row{Text: kit.Line{breakMark, theme.Plain.Of(" " + p.breakpoints[index-len(p.watches)].String())}}
+		return kit.Row{Text: kit.Line{breakMark, theme.Plain.Of(" " + s.hide(p.breakpoints[index-len(p.watches)].String()))}}
 	})
 	return p
 }

@@ -54,7 +54,7 @@ type screen struct {
 	restoreMemory func()
 }
 
-// pane is the content of one tab at the right. Draw and note are called while the session is being read.
+// pane is the content of one tab at the right. Its draw, and its note if it has one, are called while the session is being read.
 type pane interface {
 	draw(c kit.Canvas, focused bool)
 	keys() []keys.Group

@@ -2,6 +2,7 @@ package debug
 
 import (
 	"fmt"
+	"slices"
 	"sort"
 	"strings"
 	"time"
@@ -31,7 +32,7 @@ func (p steps) within(width int) rows { return rows{p, width} }
 func (p rows) Row(n node) kit.Row {
 	return ask(p.screen, func(v *debugger.View) kit.Row {
 		if n.ahead != nil {
-			return aheadRow(v, n)
+			return p.aheadRow(v, n)
 		}
 		return p.stepRow(v, v.Trace.Step(n.step))
 	})
@@ -56,7 +57,7 @@ func armLabel(def *flow.Def) kit.Line {
 	return nil
 }
 
-func aheadRow(v *debugger.View, n node) kit.Row {
+func (p rows) aheadRow(v *debugger.View, n node) kit.Row {
 	def, name := n.ahead, theme.Dim
 	var position theme.Span
 	if held, ok := v.HeldIn(n.step); ok && held.Def == def && held.Step == debugger.NoStep {
@@ -70,7 +71,7 @@ func aheadRow(v *debugger.View, n node) kit.Row {
 		Detail: kit.Styled(theme.Dim, def.Summary),
 	}
 	if _, mocked := v.MockOn(def); mocked {
-		row.Right = kit.Styled(theme.Warn, "mocked")
+		row.Right = p.timing(kit.Styled(theme.Warn, "mocked"), nil)
 	}
 	return row
 }
@@ -87,24 +88,38 @@ func (p rows) stepRow(v *debugger.View, step *trace.Step) kit.Row {
 	if step.Status == trace.Skipped || step.Role == trace.Edit || step.Role == trace.Rollback || step.Role == trace.Defaults {
 		return row
 	}
-	tone, bar := theme.Accent, min(max((p.width-26)/4, 2), 12)
+	tone := theme.Accent
 	if stillAhead(v, step) {
 		tone = theme.Border
 	}
 	share := float64(duration(v, step)) / float64(max(v.Clock(), 1))
-	row.Right = append(kit.Styled(theme.Dim, took(v, step)+" "), kit.Styled(tone, kit.Bar(share, bar)).Pad(bar)...)
-	// The name matters most: in a narrow pane the bar gives way to it, and then the time.
-	const margins, guide = 2, 3
-	room := p.width - margins - row.Text.Width()
+	row.Right = p.timing(kit.Styled(theme.Dim, took(v, step)), kit.Styled(tone, kit.Bar(share, p.barWidth())))
+	// A long name is cut to keep the column of times, unless too little of it would be left.
+	const margins, guide, leastName = 2, 3, 10
+	room := p.width - margins - row.Right.Width()
 	for outer := step.Parent; outer != nil; outer = outer.Parent {
 		room -= guide
 	}
-	if row.Right.Width() > room {
-		if row.Right = kit.Styled(theme.Dim, took(v, step)); row.Right.Width() > room {
-			row.Right = nil
-		}
+	if room < min(row.Text.Width(), leastName) {
+		row.Right = nil
 	}
 	return row
+}
+
+// barWidth is that of the bars beside the times. A narrow pane has none, and leaves the room to names.
+func (p rows) barWidth() int {
+	if p.width < 40 {
+		return 0
+	}
+	return min((p.width-26)/4, 12)
+}
+
+// timing returns the right end of a row, which ends its time in the same column in every row.
+func (p rows) timing(time, bar kit.Line) kit.Line {
+	if p.barWidth() == 0 {
+		return time
+	}
+	return slices.Concat(time, kit.Plain(" "), bar.Pad(p.barWidth()))
 }
 
 // stillAhead reports whether a step on record comes after the position.
@@ -158,7 +173,11 @@ func took(v *debugger.View, step *trace.Step) string {
 	if step.Marks&trace.Reused != 0 {
 		return "reused"
 	}
-	return value.FormatDuration(duration(v, step))
+	length := duration(v, step)
+	if 100*time.Millisecond <= length && length < time.Second {
+		length = length.Round(time.Millisecond) // Six cells are all that a box of the diagram has.
+	}
+	return value.FormatDuration(length)
 }
 
 // remarks says what is unusual about a step.

@@ -48,6 +48,8 @@ func (s *screen) situation(v *debugger.View) kit.Line {
 	switch present := v.At.Moment == debugger.Now; {
 	case s.leaving != "":
 		return say(theme.Warn, s.leaving, v.At.Path)
+	case v.Searching:
+		return say(theme.Accent, "SEARCHING", v.At.Path)
 	case v.At.When == debugger.After:
 		return say(theme.Status(v.Status), v.Status.Symbol()+" ENDED", v.Status.String())
 	case v.At.When == debugger.Failing:

@@ -105,7 +105,9 @@ func (s *screen) signal(w *wait.Wait) {
 	payload.Value = "null"
 	s.app.Prompt("Send "+w.Signal, payload, func(string) error {
 		parsed, err := parse()
-		s.send(wait.Answer{Verb: wait.Send, Signal: w.Signal, As: s.app.User, Payload: parsed})
+		if err == nil {
+			s.send(wait.Answer{Verb: wait.Send, Signal: w.Signal, As: s.app.User, Payload: parsed})
+		}
 		return err
 	})
 }

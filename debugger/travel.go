@@ -1,0 +1,144 @@
+package debugger
+
+import (
+	"slices"
+	"time"
+
+	"github.com/ruflo-go/ruflo/engine/trace"
+)
+
+// A move through history gets firstStint to end before [Session.Move] returns. After that it lets go of the
+// session after every stint, so that it can be watched and paused.
+const firstStint, stint = 50 * time.Millisecond, 2 * time.Millisecond
+
+// historySearch looks for where a move through history ends.
+type historySearch struct {
+	session *Session
+	motion  *motion
+	culprit *trace.Step
+	// ahead is the visit to look at next, and first the run's first place.
+	ahead, first visit
+	// pending is a change that was passed going forwards. It is reported at the next place, as a live run does.
+	pending *Stop
+}
+
+// travel begins a move through what is on record.
+func (s *Session) travel(m *motion, from Place) error {
+	o, t := &s.order, s.record.plain
+	start := visit{from.node(t), from.When != Before || from.Step == NoStep}
+	if from.When == During && s.driver == nil {
+		start = visit{t.Root, true}
+	}
+	first := o.standing(visit{node: t.Root})
+	if m.Backwards && (first.node == nil || first == start) {
+		return ErrAtStart
+	}
+	search := &historySearch{session: s, motion: m, culprit: s.record.culprit(), ahead: o.next(start, m.Backwards), first: first}
+	if s.search = search; search.goOn(firstStint) {
+		go func() {
+			for more := true; more; {
+				s.mutex.Lock()
+				more = s.search == search && search.goOn(stint)
+				s.mutex.Unlock()
+			}
+		}()
+	}
+	return nil
+}
+
+// goOn searches for about so long. If the move has not ended by then, it reports that, and leaves the session at the
+// latest place that it passed.
+func (h *historySearch) goOn(length time.Duration) (more bool) {
+	s, backwards, deadline := h.session, h.motion.Backwards, time.Now().Add(length)
+	var passed visit
+	for ; h.ahead.node != nil; h.ahead = s.order.next(h.ahead, backwards) {
+		if time.Now().After(deadline) || !h.countHits(deadline) {
+			if passed.node != nil {
+				s.at, s.present = passed.place(), false
+			}
+			s.notify()
+			return true
+		}
+		if h.passesOver(h.ahead) {
+			h.ahead.exit = !h.ahead.exit
+		}
+		if h.endsAt(h.ahead) {
+			return false
+		}
+		if h.ahead.stands() {
+			passed = h.ahead
+		}
+	}
+	if backwards {
+		s.goTo(h.first.place(), Stop{Reason: AtStart})
+	} else {
+		s.goToPresent()
+	}
+	return false
+}
+
+// countHits numbers the hits that the next visit may need, and reports whether it did so by the deadline.
+func (h *historySearch) countHits(deadline time.Time) bool {
+	node := h.ahead.node
+	return !slices.ContainsFunc(h.session.marks.breakpoints, func(a *armed) bool {
+		return a.counts != nil && h.ahead.stands() && a.covers(node.Def, h.ahead.exit, node.Indexes) &&
+			!a.count(h.session.record.plain, node.ID+1, deadline)
+	})
+}
+
+// passesOver reports whether nothing inside a node that is being entered can end the move.
+func (h *historySearch) passesOver(v visit) bool {
+	s, m := h.session, h.motion
+	if v.exit != m.Backwards || m.Stride != Over && m.Stride != Out || v.node.Role != trace.Plain || !v.node.Ended() {
+		return false
+	}
+	endsHere := v.stands() && m.arrives(&s.order, v.node.Def, v.node.Parent, v.exit, v.node.Indexes)
+	return !endsHere && len(s.marks.breakpoints) == 0 && (h.culprit == nil || !s.order.inside(h.culprit, v.node))
+}
+
+// endsAt moves the session to a visit if the move ends there.
+func (h *historySearch) endsAt(v visit) bool {
+	s, m, node := h.session, h.motion, v.node
+	if v.exit && h.pending == nil {
+		if h.pending = s.marks.changedBy(node, node.Changes); h.pending != nil && m.Backwards {
+			s.goTo(s.nearestPlace(node), *h.pending)
+			return true
+		}
+	}
+	if v.exit && !node.Ended() && !m.Backwards && s.driving() {
+		return h.endsAtHoldIn(node)
+	}
+	if !v.stands() {
+		return false
+	}
+	stop := h.pending
+	if stop == nil {
+		stop = s.hitOnRecord(v)
+	}
+	switch {
+	case stop != nil:
+	case v.exit && node == h.culprit:
+		stop = &Stop{Reason: AtFailure}
+	case m.arrives(&s.order, node.Def, node.Parent, v.exit, node.Indexes):
+		stop = stepStop(v.exit)
+	default:
+		return false
+	}
+	s.goTo(v.place(), *stop)
+	return true
+}
+
+// endsAtHoldIn returns to the present where a branch that is being stepped through is held.
+func (h *historySearch) endsAtHoldIn(node *trace.Step) bool {
+	d := h.session.driver
+	at := slices.IndexFunc(d.holds, func(held *hold) bool { return held.place().node(h.session.record.plain) == node })
+	if at < 0 || h.motion.Stride == Continue && h.pending == nil {
+		return false
+	}
+	if d.focus = d.holds[at].ID; h.pending == nil {
+		h.pending = &Stop{Reason: AtPresent}
+	}
+	h.session.present = true
+	h.session.stopped(*h.pending)
+	return true
+}
