@@ -12,9 +12,17 @@ import (
 // JSON prints the document in its key order, so that [Parse] gives the same flow. The masker may be nil.
 func (d *Doc) JSON(m *value.Masker) []byte { return d.printed(m).PrintJSON() }
 
-// YAML is [Doc.JSON] for YAML. Aliases are expanded. Comments are left out, since a secret in one cannot be found;
-// Text is the flow as it was written.
-func (d *Doc) YAML(m *value.Masker) []byte { return d.printed(m).PrintYAML() }
+// YAML is [Doc.JSON] for YAML. A flow that was written in YAML keeps its comments, anchors and layout, unless there
+// are secrets to mask: one in a comment could not be found.
+func (d *Doc) YAML(m *value.Masker) []byte {
+	tree := d.printed(m)
+	if !d.IsJSON && (m == nil || len(m.Secrets())+len(d.secretNodes(m)) == 0) {
+		if text, ok := d.respelt(tree); ok {
+			return text
+		}
+	}
+	return tree.PrintYAML()
+}
 
 // printed returns the tree to print: masked, and with the name that the file gave it.
 func (d *Doc) printed(m *value.Masker) *Node {

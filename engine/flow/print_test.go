@@ -2,6 +2,7 @@ package flow_test
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ import (
 func expectRoundTrip(t testing.TB, doc *flow.Doc) {
 	t.Helper()
 	want := doc.JSON(nil)
-	for _, printed := range [][]byte{want, doc.YAML(nil)} {
+	for _, printed := range [][]byte{want, doc.YAML(nil), mustParse(t, string(want)).YAML(nil)} {
 		if got := mustParse(t, string(printed)).JSON(nil); !bytes.Equal(got, want) {
 			t.Fatalf("printed as\n%s\nread back as\n%s\nwant\n%s", printed, got, want)
 		}
@@ -32,8 +33,33 @@ func TestPrintingKeepsTheFlow(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := "name: order\nsteps:\n  - set:\n      z: '010'\n      a: \"no\"\n      v: 1.10\n      s: |\n        x\n        y\n      e: 名\n"
-	if got := string(doc.YAML(nil)); got != want {
+	if got := string(mustParse(t, string(doc.JSON(nil))).YAML(nil)); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestYAMLStaysAsItWasWritten(t *testing.T) {
+	for text, want := range map[string]string{
+		"# Why.\nname: n\n\nsteps:\n- &a {log: a} # é\n- *a\n":                   "",
+		"# Why.\r\n---\r\n  steps: [] # none\r\n":                                "# Why.\r\n---\r\n  name: order\r\n  steps: [] # none\r\n",
+		"{steps: []} # none":                                                     `{name: "order", steps: []} # none`,
+		"steps:\n- subflow: ./old.yaml # one\n- {subflow: './old.yaml'} # two\n": "name: order\nsteps:\n- subflow: \"../new.yaml\" # one\n- {subflow: \"../new.yaml\"} # two\n",
+		"steps:\n- subflow: &a ./old.yaml # one\n- subflow: *a\n":                "name: order\nsteps:\n  - subflow: ../new.yaml\n  - subflow: ../new.yaml\n",
+		"steps:\n- set: {password: abc} # it was xyz\n":                          "name: order\nsteps:\n  - set: {password: '***'}\n",
+	} {
+		doc, err := flow.ParseFile("order.yaml", []byte(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		secrets := flow.Link(doc, nil).Secrets()
+		for step := range doc.All() {
+			if step.Kind == flow.Subflow {
+				*step.Node.Get("subflow") = *flow.NodeOf("../new.yaml")
+			}
+		}
+		if got := string(doc.YAML(secrets)); got != cmp.Or(want, text) {
+			t.Errorf("%q printed as %q", text, got)
+		}
 	}
 }
 
