@@ -78,6 +78,9 @@ func (f *frame) arithmetic(op string, a, b any) (any, error) {
 			return integers(op, x, y)
 		}
 	}
+	if op == "-" {
+		a, b = f.revivedPair(a, b)
+	}
 	x, xOK := toFloat(a)
 	y, yOK := toFloat(b)
 	switch {

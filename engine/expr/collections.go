@@ -187,7 +187,7 @@ func (f *frame) sorted(items, keys []any, order string) ([]any, error) {
 		index int
 	}
 	entries := make([]keyed, len(items))
-	for i, key := range keys {
+	for i, key := range f.revived(keys) {
 		entries[i] = keyed{f.unstow(key), i}
 	}
 	slices.SortFunc(entries, func(a, b keyed) (order int) {

@@ -98,6 +98,9 @@ const results = `
 	[now(), now() + duration("2d"), now() - started, started + duration("1h"), now() > started, "at " + now()] => ["2024-03-01T12:30:00.5Z","2024-03-03T12:30:00.5Z","2h30m0.5s","2024-03-01T11:00:00Z",true,"at 2024-03-01T12:30:00.5Z"]
 	[date(date).AddDate(0, 0, 1).Format("Jan 2"), started.Year(), now().Month(), now().Weekday(), now().Unix(), date("31/01/24", "02/01/06") == date(date)] => ["Feb 1",2024,3,5,1709296200,true]
 	[now().In(timezone("UTC")).Hour(), now().Truncate(duration("1h")), now().Sub(started).Minutes() > 150, duration("1h") * 1.5, -duration("1s"), duration("1h") / duration("30m")] => [12,"2024-03-01T12:00:00Z",true,"1h30m0s","-1s",2]
+	[started < "2024-03-01T10:00:00.5Z", started > "2024-03-01T11:00:00+02:00", "9s" < "10s", "9s" < "10x", "9s" < started, "1m" - "10s", "2024-03-01T12:00:00Z" - started] => [true,true,true,false,false,"50s","2h0m0s"]
+	[sort(["10s", "1m0s", "9s"]), sort(["10s", "5x", "9s"]), max("9s", "10s"), "60s" == "1m"] => [["9s","10s","1m0s"],["10s","5x","9s"],"10s",false]
+	[date("2024-03-01T10:00:00") == started, date("Fri, 01 Mar 2024 10:00:00 GMT") == started, date("2024-03-01 05:00 EST", "2006-01-02 15:04 MST", "America/New_York") == started] => [true,true,true]
 	[max(map(["2024-01-01T10:00:00+05:00", "2024-01-01T06:00:00Z"], date(#))).Hour(), sum(map(["1h", "5m"], duration(#))), {at: [now()]}] => [6,"1h5m0s",{"at":["2024-03-01T12:30:00.5Z"]}]
 `
 
@@ -137,6 +140,10 @@ const mistakes = `
 	‸int(1e19) => overflow
 	‸bitshl(1, 63) => overflow
 	duration("100000d") ‸* 2 => overflow
+	date("3000-01-01").‸UnixNano() => overflow
+	started.‸AddDate(9223372036854775807, 0, 0) => overflow
+	‸date("Fri, 01 Mar 2024 05:00:00 EST") => abbreviation
+	‸now("Local") => a known time zone
 	long ‸+ 1 => longer than 64 bits
 	text ‸+ 1 => cannot apply + to a string and an integer; convert
 	xs ‸+ xs => concat(a, b)

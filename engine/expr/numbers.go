@@ -133,7 +133,7 @@ func extreme(sign int) body {
 			if first {
 				best, first = v, false
 			}
-			order, err := f.compare(v, best)
+			order, err := f.compare(f.revivedPair(v, best))
 			if order == sign {
 				best = v
 			}

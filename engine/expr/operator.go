@@ -90,7 +90,7 @@ func (c *compiler) operation(node *ast.BinaryNode) operation {
 	if operator.IsComparison(op) {
 		accepts := [3]bool{op[0] == '<', len(op) == 2, op[0] == '>'}
 		return func(f *frame, a, b any) (any, error) {
-			order, err := f.compare(a, b)
+			order, err := f.compare(f.revivedPair(a, b))
 			return accepts[order+1], err
 		}
 	}

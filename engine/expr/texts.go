@@ -35,7 +35,10 @@ func textFunctions() []function {
 			unary(func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) })},
 		{"fromBase64(text)", "s", "Decodes standard Base64.", func(_ *frame, args []any) (any, error) {
 			decoded, err := base64.StdEncoding.DecodeString(as[string](args[0]))
-			return string(decoded), err
+			if err != nil {
+				return nil, fmt.Errorf("fromBase64() needs standard Base64 with its padding: %w", err)
+			}
+			return string(decoded), nil
 		}},
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -59,6 +60,49 @@ func (f *frame) temporal(v any) any {
 	return v
 }
 
+// revive returns the time or the duration that v is the text of, or nil. Unlike temporal it is for a text that may
+// well be only text, so it takes no time but one in RFC 3339, and rules out most others at a glance.
+func (f *frame) revive(v any) any {
+	const longest = len("2006-01-02T15:04:05.999999999+07:00")
+	switch text := as[string](v); {
+	case len(text) < len("1s") || len(text) > longest || strings.IndexByte("-0123456789", text[0]) < 0:
+	case strings.IndexByte("smhd", text[len(text)-1]) >= 0:
+		if d, err := parseDuration(text); err == nil {
+			f.left -= itemCost
+			return d
+		}
+	case strings.IndexByte(text, 'T') == len(time.DateOnly):
+		if t, err := time.ParseInLocation(time.RFC3339, text, time.UTC); err == nil {
+			f.left -= itemCost
+			return t
+		}
+	}
+	return nil
+}
+
+// revivedPair returns two texts as times, or as durations, if both are: as text, 9s would come after 10s, and
+// 12:00:00Z after 12:00:00.5Z. Any other pair stays as it is.
+func (f *frame) revivedPair(a, b any) (any, any) {
+	if x := f.revive(a); x != nil {
+		if y := f.revive(b); reflect.TypeOf(x) == reflect.TypeOf(y) {
+			return x, y
+		}
+	}
+	return a, b
+}
+
+// revived is revivedPair for the keys of a sort, which has one order only if all of them are read alike.
+func (f *frame) revived(keys []any) []any {
+	var all []any
+	for _, key := range keys {
+		v := f.revive(key)
+		if all = append(all, v); v == nil || reflect.TypeOf(v) != reflect.TypeOf(all[0]) {
+			return keys
+		}
+	}
+	return all
+}
+
 func parseDuration(text string) (time.Duration, error) {
 	text, negative := strings.CutPrefix(text, "-")
 	d, err := value.ParseDuration(text)
@@ -74,11 +118,13 @@ func parseDuration(text string) (time.Duration, error) {
 // parseDate takes the arguments of date().
 func parseDate(args ...any) (any, error) {
 	if len(args) == 1 {
-		if t, err := time.ParseInLocation(time.RFC3339, as[string](args[0]), time.UTC); err == nil {
-			return t, nil
+		for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05"} {
+			if t, err := time.ParseInLocation(layout, as[string](args[0]), time.UTC); err == nil {
+				return t, nil
+			}
 		}
 	}
-	zone := time.UTC // The machine's own zone would make a replay elsewhere differ.
+	zone := time.UTC
 	if len(args) == 3 {
 		var err error
 		if zone, err = loadZone(args[2]); err != nil {
@@ -87,7 +133,10 @@ func parseDate(args ...any) (any, error) {
 		args = args[:2]
 	}
 	t, err := builtin.Builtins[builtin.Index["date"]].Func(append([]any{zone}, args...)...)
-	switch {
+	switch name, offset := as[time.Time](t).Zone(); {
+	case err == nil && offset == 0 && as[time.Time](t).Location() != zone && !slices.Contains([]string{"", "UTC", "GMT"}, name):
+		// Package time takes an abbreviation that it does not know for UTC.
+		return nil, errors.New("the zone's abbreviation does not tell its offset; give date() a layout and a zone such as America/New_York")
 	case err == nil:
 		return t, nil
 	case len(args) == 2:
@@ -103,7 +152,7 @@ func loadZone(name any) (*time.Location, error) {
 		return as[*time.Location](zone), nil
 	}
 	zone, err := time.LoadLocation(as[string](name))
-	if err != nil {
+	if err != nil || zone == time.Local { // The machine's own zone would make a replay elsewhere differ.
 		return nil, errors.New("the time zone is unknown; use a name such as UTC or Europe/Zurich")
 	}
 	zones.Store(name, zone)
@@ -202,7 +251,13 @@ var methods = sync.OnceValue(func() map[string]*function {
 		{"Unix(time)", "t", "", unary(time.Time.Unix)},
 		{"UnixMilli(time)", "t", "", unary(time.Time.UnixMilli)},
 		{"UnixMicro(time)", "t", "", unary(time.Time.UnixMicro)},
-		{"UnixNano(time)", "t", "", unary(time.Time.UnixNano)},
+		{"UnixNano(time)", "t", "", func(_ *frame, args []any) (any, error) {
+			since, err := between(as[time.Time](args[0]), time.Unix(0, 0))
+			if err != nil {
+				return nil, errOverflow
+			}
+			return int64(as[time.Duration](since)), nil
+		}},
 		{"UTC(time)", "t", "", unary(time.Time.UTC)},
 		{"IsZero(time)", "t", "", unary(time.Time.IsZero)},
 		{"Location(time)", "t", "", unary(time.Time.Location)},
@@ -218,6 +273,9 @@ var methods = sync.OnceValue(func() map[string]*function {
 		}},
 		{"AddDate(time, years, months, days)", "tiii", "", func(_ *frame, args []any) (any, error) {
 			n := func(i int) int { return int(as[int64](args[i])) }
+			if min(n(1), n(2), n(3)) < math.MinInt32 || max(n(1), n(2), n(3)) > math.MaxInt32 {
+				return nil, errOverflow
+			}
 			return as[time.Time](args[0]).AddDate(n(1), n(2), n(3)), nil
 		}},
 		rounding("Round", time.Time.Round, time.Duration.Round),
