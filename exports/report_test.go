@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -16,6 +19,7 @@ import (
 	"github.com/ruflo-go/ruflo/engine/trace"
 	"github.com/ruflo-go/ruflo/engine/value"
 	"github.com/ruflo-go/ruflo/exports"
+	"github.com/ruflo-go/ruflo/exports/report"
 )
 
 type reported struct {
@@ -177,4 +181,40 @@ func FuzzReadReport(f *testing.F) {
 			must(0, exports.WriteRun(t.Context(), io.Discard, format, read, exports.Options{Render: blankRenderer}))
 		}
 	})
+}
+
+// A report repeats a growing text and a large argument at each step. Reading it back must not keep each copy.
+func TestAReportThatIsReadBackSharesWhatItRepeats(t *testing.T) {
+	repeating := run(t, parse(`
+steps:
+  - set: {text: "", page: '${{ repeat("p", 20000) }}', rows: '${{ 1..2000 }}'}
+  - foreach: 1..200
+    do:
+      - set: {text: '${{ text + repeat("x", 200) }}'}
+      - {task: echo, with: {turn: '${{ item }}', page: '${{ page }}', rows: '${{ rows }}'}}
+`), nil)
+	text := exportRun(t, exports.JSON, repeating)
+	held := func() int {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int(stats.HeapAlloc)
+	}
+	before := held()
+	read := must(exports.ReadReport(bytes.NewReader(text)))
+	if grown := held() - before; grown > len(text)/5 {
+		t.Errorf("a report of %d bytes holds %d", len(text), grown)
+	}
+	if !bytes.Equal(exportRun(t, exports.JSON, read), text) {
+		t.Error("it is not written again as it was")
+	}
+}
+
+func TestAReportPastTheLimitIsRefusedUnread(t *testing.T) {
+	file := must(os.Create(filepath.Join(t.TempDir(), "sparse.json")))
+	defer file.Close()
+	must(0, file.Truncate(report.MaxSize+1))
+	if _, err := exports.ReadReport(file); !strings.Contains(fmt.Sprint(err), "limit of 1024 MiB") {
+		t.Errorf("got %v", err)
+	}
 }

@@ -59,15 +59,6 @@ type entry struct {
 	Share    float64       `json:"share"`
 	Attempts int           `json:"attempts"`
 
-	Diff []operation `json:"diff,omitzero"`
-	details
-
-	Def     int32   `json:"def"`
-	Moments []int32 `json:"moments"`
-}
-
-// details are the fields that most entries lack.
-type details struct {
 	Index            *int32 `json:"index,omitzero"`
 	Iterations       *int   `json:"iterations,omitzero"`
 	FailedIterations int    `json:"failed_iterations,omitzero"`
@@ -81,11 +72,15 @@ type details struct {
 	Args   datum `json:"args,omitzero"`
 	Output datum `json:"output,omitzero"`
 	failure
+	Diff      []operation  `json:"diff,omitzero"`
 	DiffPaths []value.Path `json:"diff_paths,omitzero"`
 	Log       []logEntry   `json:"log,omitzero"`
 	Tries     []try        `json:"tries,omitzero"`
 	Wait      *waiting     `json:"wait,omitzero"`
 	Draws     []draw       `json:"draws,omitzero"`
+
+	Def     int32   `json:"def"`
+	Moments []int32 `json:"moments"`
 }
 
 // marks pairs each of the entry's flags with the mark that it stands for.
@@ -174,16 +169,11 @@ func mapped[From, To any](items []From, convert func(From) To) (converted []To) 
 	return converted
 }
 
-// datum holds a JSON value, with its integers exact.
+// datum holds a JSON value, with its integers exact. It is read by [sharing].
 type datum struct{ value.Value }
 
 func (d datum) MarshalJSONTo(encoder *jsontext.Encoder) error {
 	return encoder.WriteValue(value.AppendJSON(encoder.AvailableBuffer(), d.Value))
-}
-
-func (d *datum) UnmarshalJSON(text []byte) (err error) {
-	d.Value, err = value.ParseJSON(text)
-	return err
 }
 
 // millis is a duration that is written in milliseconds, to the nanosecond.
@@ -191,8 +181,10 @@ type millis time.Duration
 
 func (m millis) time() time.Duration { return time.Duration(m) }
 
+func (m millis) number() float64 { return float64(m) / 1e6 }
+
 func (m millis) MarshalJSONTo(encoder *jsontext.Encoder) error {
-	return encoder.WriteToken(jsontext.Float(float64(m) / 1e6))
+	return encoder.WriteToken(jsontext.Float(m.number()))
 }
 
 func (m *millis) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -51,12 +52,18 @@ func (n *node) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 
 // Read rebuilds the trace that a report was written from. It executes nothing.
 func Read(r io.Reader) (*trace.Trace, error) {
+	tooLarge := fmt.Errorf("the report is larger than the limit of %d MiB", MaxSize>>20)
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil && info.Size() > MaxSize {
+			return nil, tooLarge
+		}
+	}
 	var doc document
 	limited := &io.LimitedReader{R: r, N: MaxSize + 1}
-	err := json.UnmarshalRead(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)), &doc, options())
+	err := json.UnmarshalRead(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)), &doc, options(), sharing())
 	switch {
 	case limited.N == 0:
-		return nil, fmt.Errorf("the report is larger than the limit of %d MiB", MaxSize>>20)
+		return nil, tooLarge
 	case doc.Format > Format:
 		return nil, fmt.Errorf("the report has format %d, and this ruflo reads format %d: use a newer release", doc.Format, Format)
 	case doc.Format < Format:

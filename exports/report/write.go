@@ -21,7 +21,7 @@ func Write(w io.Writer, t *trace.Trace) error {
 	defer out.recycle()
 	out.Reset(w)
 	out.trace = t
-	out.openSummary()
+	out.open(summaryOf(t), summaryKeys())
 	if t.Root == nil {
 		out.steps(nil, 1)
 	} else {
@@ -29,7 +29,7 @@ func Write(w io.Writer, t *trace.Trace) error {
 		out.entry = entryOf(t, t.Root)
 		out.entry.Args, out.entry.Output = datum{}, datum{} // They are the input and the result.
 		out.WriteString(",\n \"root\":")
-		out.openEntry()
+		out.open(&out.entry, entryKeys())
 		out.WriteByte('}')
 	}
 	out.WriteString(",\n \"outline\":[")
@@ -54,11 +54,22 @@ func (w *writer) outline(outline *flow.Outline) {
 	_, _ = w.Write(w.outlineText.Bytes()) // Flush reports it.
 }
 
-func durationOf(t *trace.Trace) millis {
-	if t.Root == nil {
-		return 0
+// open writes an object without its closing brace, so that the steps inside it can follow one at a time.
+func (w *writer) open(object any, keys []key) {
+	_, err := w.Write(w.appendOpen(w.AvailableBuffer(), object, keys))
+	w.err = cmp.Or(w.err, err)
+}
+
+func summaryOf(t *trace.Trace) *summary {
+	s := &summary{
+		Format: Format, Run: t.Run, Flow: t.Flow, Version: t.Version, Status: &t.Status, StartedAt: t.StartedAt.UTC(), ForkOf: t.ForkOf, ForkAt: t.ForkAt,
+		Input: datum{t.Input()}, Context: datum{t.Context()}, Result: datum{t.Result()}, Error: datum{t.Error().Value()},
+		UndoErrors: mapped(t.UndoErrors(), func(e *trace.Error) datum { return datum{e.Value()} }),
 	}
-	return millis(t.Duration(t.Root))
+	if t.Root != nil {
+		s.Duration = millis(t.Duration(t.Root))
+	}
+	return s
 }
 
 type writer struct {
@@ -105,9 +116,12 @@ func (w *writer) steps(steps []*trace.Step, depth int) {
 	}
 	w.WriteString(`"steps":[`)
 	for i, step := range steps {
+		if w.err != nil {
+			return
+		}
 		w.item(i, depth)
 		w.entry = entryOf(w.trace, step)
-		if w.openEntry(); len(step.Children) > 0 {
+		if w.open(&w.entry, entryKeys()); len(step.Children) > 0 {
 			w.steps(step.Children, depth+1)
 		}
 		w.WriteByte('}')
@@ -121,8 +135,6 @@ func entryOf(t *trace.Trace, step *trace.Step) entry {
 		Name: step.Label(), Path: step.Path(), Kind: step.Role.String(), Status: &step.Status, Reason: detail.Reason,
 		Start: millis(step.Start), Duration: millis(t.Duration(step)), Share: math.Round(t.Share(step)*1e4) / 1e4,
 		Attempts: len(attempts), Def: step.Def.ID, Moments: []int32{step.Opened, step.Closed},
-	}
-	e.details = details{
 		Args: datum{detail.Args}, Output: datum{detail.Output}, failure: failureOf(detail.Error),
 		Log:   mapped(detail.Log, func(l trace.LogEntry) logEntry { return logEntry{millis(l.At), l.Text} }),
 		Draws: mapped(detail.Draws, func(d trace.Draw) draw { return draw{d.Function, d.Argument, datum{d.Value}, d.Failure} }),

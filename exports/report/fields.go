@@ -1,0 +1,97 @@
+package report
+
+import (
+	"cmp"
+	"reflect"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
+)
+
+// key is a field of a struct as its json tag describes it. The tags are the one list of a report's keys: the library
+// reads by them, and [writer.appendOpen] writes by them in half the library's time, which a server spends on each answer.
+type key struct {
+	// text is the quoted name with its colon.
+	text     string
+	index    []int
+	omitZero bool
+}
+
+var (
+	summaryKeys   = sync.OnceValue(keysOf[summary])
+	entryKeys     = sync.OnceValue(keysOf[entry])
+	operationKeys = sync.OnceValue(keysOf[operation])
+)
+
+func keysOf[T any]() (keys []key) {
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
+		if tag, tagged := field.Tag.Lookup("json"); tagged {
+			name, omitZero := strings.CutSuffix(tag, ",omitzero")
+			keys = append(keys, key{`"` + name + `":`, field.Index, omitZero})
+		}
+	}
+	return keys
+}
+
+// appendOpen appends the struct that object points to, without its closing brace.
+func (w *writer) appendOpen(out []byte, object any, keys []key) []byte {
+	fields, before := reflect.ValueOf(object).Elem(), byte('{')
+	for _, key := range keys {
+		if field := fields.FieldByIndex(key.index); !key.omitZero || !field.IsZero() {
+			out, before = w.appendValue(append(append(out, before), key.text...), field.Addr().Interface()), ','
+		}
+	}
+	return out
+}
+
+// appendValue appends what a pointer leads to. Only the types that every step has are worth a case.
+func (w *writer) appendValue(out []byte, pointer any) []byte {
+	switch v := pointer.(type) {
+	case *string:
+		out, _ = jsontext.AppendQuote(out, *v) // Its only error reports bytes that it has replaced.
+	case **trace.Status:
+		out, _ = jsontext.AppendQuote(out, (*v).String())
+	case *int:
+		out = strconv.AppendInt(out, int64(*v), 10)
+	case *int32:
+		out = strconv.AppendInt(out, int64(*v), 10)
+	case *int64:
+		out = strconv.AppendInt(out, *v, 10)
+	case *float64:
+		out = strconv.AppendFloat(out, *v, 'f', -1, 64)
+	case *millis:
+		out = strconv.AppendFloat(out, v.number(), 'f', -1, 64)
+	case *datum:
+		out = value.AppendJSON(out, v.Value)
+	case **datum:
+		out = value.AppendJSON(out, (*v).Value)
+	case *operation:
+		out = append(w.appendOpen(out, v, operationKeys()), '}')
+	case *[]operation:
+		out = appendList(w, out, *v)
+	case *[]int32:
+		out = appendList(w, out, *v)
+	default:
+		w.scratch.Reset()
+		w.err = cmp.Or(w.err, json.MarshalWrite(&w.scratch, pointer, w.options))
+		out = append(out, w.scratch.Bytes()...)
+	}
+	return out
+}
+
+func appendList[T any](w *writer, out []byte, items []T) []byte {
+	out = append(out, '[')
+	for i := range items {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = w.appendValue(out, &items[i])
+	}
+	return append(out, ']')
+}
