@@ -46,7 +46,7 @@ func WriteFlow(ctx context.Context, w io.Writer, format Format, bundle *flow.Bun
 // SaveFlow is [WriteFlow] to a file, which is left as it was if the export fails.
 func SaveFlow(ctx context.Context, file string, format Format, bundle *flow.Bundle, options Options) error {
 	options.Dir = atomicfile.Dir(file)
-	return atomicfile.Write(file, func(w io.Writer) error { return WriteFlow(ctx, w, format, bundle, options) })
+	return atomicfile.WriteMode(file, options.mode(), func(w io.Writer) error { return WriteFlow(ctx, w, format, bundle, options) })
 }
 
 // relocated returns the flow, for printing only, with the files of its subflows as they are found from dir.

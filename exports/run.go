@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 
 	"github.com/ruflo-go/ruflo/engine/trace"
 	"github.com/ruflo-go/ruflo/exports/atomicfile"
@@ -18,11 +19,19 @@ type Renderer = graph.Renderer
 type Options struct {
 	// Render is needed for SVG and HTML.
 	Render Renderer
-	// Reveal keeps the secrets that are written in a flow in its JSON and YAML.
+	// Reveal keeps the secrets that are written in a flow in its JSON and YAML. Set it for a trace that is not masked
+	// too: it makes a new file one that only its owner can read.
 	Reveal bool
 	// Dir is the directory that a flow's JSON or YAML will be read from, so that it still finds the files of its
 	// subflows. If it is empty, they are given absolute paths. [SaveFlow] sets it.
 	Dir string
+}
+
+func (o Options) mode() fs.FileMode {
+	if o.Reveal {
+		return 0o600
+	}
+	return 0o666
 }
 
 // WriteRun exports a run.
@@ -46,7 +55,7 @@ func WriteRun(ctx context.Context, w io.Writer, format Format, t *trace.Trace, o
 
 // SaveRun is [WriteRun] to a file, which is left as it was if the export fails.
 func SaveRun(ctx context.Context, file string, format Format, t *trace.Trace, options Options) error {
-	return atomicfile.Write(file, func(w io.Writer) error { return WriteRun(ctx, w, format, t, options) })
+	return atomicfile.WriteMode(file, options.mode(), func(w io.Writer) error { return WriteRun(ctx, w, format, t, options) })
 }
 
 // ReadReport rebuilds a run's trace from its JSON report.

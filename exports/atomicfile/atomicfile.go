@@ -18,12 +18,15 @@ import (
 
 // Write replaces the file at path with what fill writes. It follows symbolic links and keeps an existing file's
 // mode. A device, a pipe or /dev/stdout cannot be replaced, and is written in place. Fill's error is returned as is.
-func Write(path string, fill func(io.Writer) error) error {
+func Write(path string, fill func(io.Writer) error) error { return WriteMode(path, 0o666, fill) }
+
+// WriteMode is [Write] with the mode, before the umask, that the file gets if it is new.
+func WriteMode(path string, mode fs.FileMode, fill func(io.Writer) error) error {
 	place, err := locate(path)
 	if err != nil {
 		return failure(path, err)
 	}
-	file, err := place.open()
+	file, err := place.open(mode)
 	if err != nil {
 		return failure(path, err)
 	}
@@ -48,7 +51,7 @@ func Check(path string) error {
 	if err != nil || place.stream() { // Opening a pipe would wait for its reader, and closing it would end the data.
 		return failure(path, err)
 	}
-	file, err := place.open()
+	file, err := place.open(0o600)
 	if err == nil {
 		place.discard(file)
 	}
@@ -133,7 +136,7 @@ func (p place) stream() bool {
 	return p.descriptor >= 0 || p.existing != nil && !p.existing.Mode().IsRegular()
 }
 
-func (p place) open() (*os.File, error) {
+func (p place) open(mode fs.FileMode) (*os.File, error) {
 	switch {
 	case p.descriptor >= 0:
 		// A copy shares the offset, so output that is redirected to a file is not overwritten.
@@ -145,7 +148,6 @@ func (p place) open() (*os.File, error) {
 	case p.stream():
 		return os.OpenFile(p.path, os.O_WRONLY, 0)
 	}
-	mode := fs.FileMode(0o666)
 	if p.existing != nil {
 		mode = 0o600
 	}
