@@ -28,7 +28,7 @@ func (a *app) answer(_ *cobra.Command, ref string, answer wait.Answer, driver *d
 		console.Say("Too late, so the answer does not count: %v", err)
 		err = a.drive(driver, a.resumer(run.ID))
 	case err != nil:
-		return err
+		return a.adviseAnswer(err, run, answer)
 	case driver.NoDrive:
 		console.Say("Recorded. '%s' carries the run on, unless another process does first.", a.command("resume", number(run.ID)))
 	default:
@@ -39,6 +39,28 @@ func (a *app) answer(_ *cobra.Command, ref string, answer wait.Answer, driver *d
 	}
 	if _, outcome := errors.AsType[console.Exit](err); outcome && answer.Verb == wait.Cancel {
 		return nil
+	}
+	return err
+}
+
+// adviseAnswer adds to the refusal of a decision or a delegation the flag that would mend it.
+func (a *app) adviseAnswer(err error, run journal.Run, answer wait.Answer) error {
+	if answer.Verb != wait.Decide && answer.Verb != wait.Delegate || !errors.As(err, new(*engine.AnswerError)) || errors.Is(err, wait.ErrLate) {
+		return err
+	}
+	open, allowed := 0, 0
+	for _, w := range run.Waits {
+		if w.Kind == wait.Approval {
+			if open++; w.MayDecide(answer.As, run.Clock(a.engine.Now())) == nil {
+				allowed++
+			}
+		}
+	}
+	switch {
+	case allowed > 1 && answer.Step == "":
+		return fmt.Errorf("%w\nSay which approval is meant with --step PATH", err)
+	case allowed < open:
+		return fmt.Errorf("%w\nSay who answers with --as NAME", err)
 	}
 	return err
 }

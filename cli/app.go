@@ -37,10 +37,13 @@ func (a *app) open() error {
 	if err != nil {
 		return err
 	}
-	a.store = db.Namespace(cmp.Or(a.namespace, os.Getenv("RUFLO_NAMESPACE")))
+	a.store = db.Namespace(a.chosenNamespace())
 	a.engine = a.base.With(engine.WithValuesOnly(), engine.WithJournal(a.store), engine.WithLoader(a.load))
 	return a.store.Err()
 }
+
+// chosenNamespace is "" if neither the flag nor the variable names one.
+func (a *app) chosenNamespace() string { return cmp.Or(a.namespace, os.Getenv("RUFLO_NAMESPACE")) }
 
 func (a *app) storeFile() string { return cmp.Or(a.storePath, store.DefaultPath()) }
 

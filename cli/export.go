@@ -41,7 +41,7 @@ func (a *app) exportCommand() *cobra.Command {
 		if formatName == "" && file != "-" {
 			format, err = exports.ForFile(file)
 		}
-		if err = cmp.Or(err, drive.Spare(file, a.storeFile())); err != nil {
+		if err = cmp.Or(err, drive.Spare(file, a.storeFile(), runRef)); err != nil {
 			return err
 		}
 		if runRef == "" {
@@ -68,7 +68,7 @@ func (a *app) exportFlow(command *cobra.Command, ref, file string, format export
 		return err
 	}
 	if (format == exports.JSON || format == exports.YAML) && !options.Reveal && hasSecrets(bundle) {
-		console.Say("Secrets that are written in the flow are masked, so the export will not run the same; --reveal keeps them.")
+		console.Say("Secrets that are written in the flow are masked, so the export will not run the same, and has no comments; --reveal keeps both.")
 	}
 	if file != "-" {
 		return exports.SaveFlow(command.Context(), file, format, bundle, options)

@@ -20,10 +20,10 @@ import (
 func (a *app) flowsCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "flows", Short: "List, import and look after stored flows",
-		Example: "  ruflo flows import order.yaml\n  ruflo flows list",
+		Example: "  ruflo flows import order.yaml\n  ruflo flows",
 	}
 	command.AddCommand(
-		a.flowsListCommand(),
+		listsByDefault(command, a.flowsListCommand()),
 		a.flowsImportCommand(),
 		a.flowsShowCommand(),
 		a.flowsHistoryCommand(),
@@ -186,7 +186,7 @@ func (a *app) flowsShowCommand() *cobra.Command {
 		var secrets *value.Masker
 		if bundle := flow.Link(doc, a.load); !reveal && hasSecrets(bundle) {
 			secrets = bundle.Secrets()
-			console.Say("Secrets in the flow are masked as %s; --reveal shows it as it was written.", value.Masked)
+			console.Say("Secrets in the flow are masked as %s, and its comments left out; --reveal shows it as it was written.", value.Masked)
 		}
 		switch {
 		case asJSON || secrets != nil && doc.IsJSON:

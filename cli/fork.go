@@ -44,22 +44,23 @@ It refuses if an earlier step's arguments now differ, or if the first run undid 
 		case fork.From == "":
 			return console.Usage(command, "name the step to go on from, with --from PATH")
 		}
-		doc, err := a.forkedFlow(run.ID, flowRef, &driver)
+		bundle, err := a.forkedFlow(run.ID, flowRef, &driver)
 		if err != nil {
 			return err
 		}
-		if fork.Writes, err = sets.Writes(doc); err != nil {
+		if fork.Writes, err = sets.Writes(bundle.Root); err != nil {
 			return err
 		}
 		options, err := mocks.Options()
-		if err = cmp.Or(err, driver.Check(a.storeFile(), flowRef)); err != nil {
+		if err = cmp.Or(err, driver.Check(append(drive.Files(bundle), a.storeFile())...)); err != nil {
 			return err
 		}
 		if again {
 			options = append(options, engine.Again())
 		}
-		if flowRef == "" {
-			doc = nil // Its subflows are pinned too.
+		var doc *flow.Doc // Without one the fork keeps the subflows that its parent pinned too.
+		if flowRef != "" {
+			doc = bundle.Root
 		}
 		return a.drive(&driver, func(ctx context.Context, options ...engine.RunOption) (*engine.Run, error) {
 			return a.engine.Fork(ctx, run.ID, doc, fork, options...)
@@ -69,17 +70,17 @@ It refuses if an earlier step's arguments now differ, or if the first run undid 
 }
 
 // forkedFlow returns the flow that a fork will run: the one named, or else its parent's.
-func (a *app) forkedFlow(parent int64, ref string, driver *drive.Driver) (*flow.Doc, error) {
+func (a *app) forkedFlow(parent int64, ref string, driver *drive.Driver) (*flow.Bundle, error) {
 	if ref == "" {
 		program, err := a.engine.Pinned(parent)
 		if err != nil {
 			return nil, err
 		}
-		return program.Bundle().Root, nil
+		return program.Bundle(), nil
 	}
 	bundle, problems, err := a.checkFlow(ref)
 	if err != nil {
 		return nil, err
 	}
-	return bundle.Root, driver.Warn(problems)
+	return bundle, driver.Warn(problems)
 }

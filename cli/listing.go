@@ -35,6 +35,13 @@ func (l *listing) most() int {
 // fetch returns how many items to ask the store for: one more than are shown, which tells whether there are more.
 func (l *listing) fetch() int { return l.most() + min(l.most(), 1) }
 
+// listsByDefault makes a group of commands do what its list command does, when it is given none.
+func listsByDefault(group, list *cobra.Command) *cobra.Command {
+	group.Long, group.RunE = "With no command, it does what list does.", list.RunE
+	group.Flags().AddFlagSet(list.Flags())
+	return list
+}
+
 // printList prints items as JSON or as a table. Empty says, in place of a table, that there are none.
 func printList[T any](l *listing, items []T, empty string, cells func(T) []console.Cell, headings ...string) error {
 	if most := l.most(); most > 0 && len(items) > most {

@@ -103,7 +103,7 @@ func (a *app) resumeDue(driver *drive.Driver) error {
 		return err
 	}
 	driver.Advice = a.advice()
-	interrupts := drive.Listen(func(note string) { console.Say("%s", note) })
+	interrupts := drive.Listen()
 	var (
 		group   errgroup.Group
 		mutex   sync.Mutex

@@ -57,9 +57,13 @@ SIGINT or SIGTERM cancels the run, and a second one stops its undos and finally 
 		if start.RequestID != "" || driver.Wait && bundle.Root.Lock != nil {
 			driver.Queued = "Waiting for another run, which has the lock or the request id."
 		}
-		return a.drive(&driver, func(ctx context.Context, options ...engine.RunOption) (*engine.Run, error) {
+		launch := func(ctx context.Context, options ...engine.RunOption) (*engine.Run, error) {
 			return program.Start(ctx, input, options...)
-		}, append(options, engine.RequestID(start.RequestID), engine.Timeout(start.Timeout))...)
+		}
+		if start.RequestID != "" && driver.Wait {
+			launch = a.awaitingFirst(program.Name(), launch)
+		}
+		return a.drive(&driver, launch, append(options, engine.RequestID(start.RequestID), engine.Timeout(start.Timeout))...)
 	}
 	return command
 }

@@ -22,10 +22,10 @@ import (
 func (a *app) runsCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "runs", Short: "List, show, compare and prune recorded runs",
-		Example: "  ruflo runs list --status failed\n  ruflo runs show last",
+		Example: "  ruflo runs --status failed\n  ruflo runs show last",
 	}
 	command.AddCommand(
-		a.runsListCommand(),
+		listsByDefault(command, a.runsListCommand()),
 		a.runsShowCommand(),
 		a.runsLogsCommand(),
 		a.runsDiffCommand(),

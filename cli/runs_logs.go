@@ -57,11 +57,11 @@ func (a *app) runsLogsCommand() *cobra.Command {
 		if !asJSON {
 			return log.print(follow)
 		}
-		var lines []logLine
-		if err := log.read(func(line logLine) { lines = append(lines, line) }); err != nil {
+		var array console.Array
+		if err := log.read(func(line logLine) error { return array.Add(line) }); err != nil {
 			return err
 		}
-		return console.List(lines)
+		return array.Close()
 	}
 	return command
 }
@@ -75,12 +75,14 @@ type runLog struct {
 }
 
 // read passes on the lines that it has not passed on before.
-func (l *runLog) read(each func(logLine)) error {
+func (l *runLog) read(each func(logLine) error) error {
 	return l.reader.Read(func(event trace.Event) error {
 		if step := l.steps.Apply(&event); event.Type == trace.Logged && step != nil && event.Data != nil && l.wants(step) {
 			at, path := l.reader.Run.Time(event.At).UTC(), step.Path()
 			for text := range strings.Lines(event.Data.Text) {
-				each(logLine{at, path, strings.TrimSuffix(text, "\n")})
+				if err := each(logLine{at, path, strings.TrimSuffix(text, "\n")}); err != nil {
+					return err
+				}
 			}
 		}
 		return nil
@@ -97,12 +99,12 @@ func (l *runLog) wants(step *trace.Step) bool {
 }
 
 func (l *runLog) print(follow bool) error {
-	const poll = 100 * time.Millisecond
 	out, painter := bufio.NewWriter(os.Stdout), console.PainterFor(os.Stdout)
 	for {
-		err := l.read(func(line logLine) {
+		err := l.read(func(line logLine) error {
 			margin := line.At.Local().Format("15:04:05.000 ") + cmp.Or(line.Step, l.reader.Run.Flow) + " │ "
-			fmt.Fprintln(out, painter.Paint(console.Dim, margin)+value.Printable(line.Text))
+			_, err := fmt.Fprintln(out, painter.Paint(console.Dim, margin)+value.Printable(line.Text))
+			return err
 		})
 		if err = cmp.Or(err, out.Flush()); err != nil || !follow {
 			return err

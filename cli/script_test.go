@@ -25,10 +25,18 @@ import (
 	"github.com/ruflo-go/ruflo/engine/value"
 )
 
-// TestMain puts two programs on the PATH of every test: ruflo, and shop, which has its own task and middleware.
+// TestMain puts three programs on the PATH of every test: ruflo; later, which is ruflo two hours from now; and shop,
+// which has its own task and middleware.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"ruflo": func() { cli.Main() }, "shop": shop})
+	testscript.Main(m, map[string]func(){"ruflo": func() { cli.Main() }, "later": later, "shop": shop})
 }
+
+type twoHoursAhead struct{}
+
+func (twoHoursAhead) Now() time.Time { return time.Now().Add(2 * time.Hour) }
+func (twoHoursAhead) Skip(time.Time) {}
+
+func later() { cli.Main(cli.WithEngine(engine.New(engine.WithClock(twoHoursAhead{})))) }
 
 func shop() {
 	e := engine.New(engine.WithMiddleware(func(next engine.TaskFunc) engine.TaskFunc {

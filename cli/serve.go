@@ -33,7 +33,8 @@ func (a *app) serveCommand() *cobra.Command {
 	s := serving{wait: console.Duration(server.DefaultWait)}
 	command := &cobra.Command{
 		Use: "serve", Short: "Serve the stored flows over HTTP and gRPC, and fire timers and schedules", SuggestFor: []string{"server", "daemon"},
-		Long: `Every request needs a token, which fixes its namespace. All namespaces are served, unless --namespace names one.
+		Long: `Every request needs a token, which fixes its namespace. All namespaces are served, unless --namespace or
+$RUFLO_NAMESPACE names one.
 
 SIGTERM or SIGINT lets the steps in flight finish and suspends the runs, which the next server carries on.
 A second one stops the server at once.`,
@@ -81,7 +82,7 @@ func (a *app) serve(s *serving) error {
 	log := gather(os.Stderr)
 	defer log.flush()
 	config, scheme := s.config, "http://"
-	config.DB, config.Engine, config.Namespace, config.Wait, config.Logger = a.store.DB(), a.base, a.namespace, time.Duration(s.wait), s.logger(log)
+	config.DB, config.Engine, config.Namespace, config.Wait, config.Logger = a.store.DB(), a.base, a.chosenNamespace(), time.Duration(s.wait), s.logger(log)
 	if config.Certificate != nil {
 		scheme = "https://"
 	}

@@ -49,7 +49,7 @@ func (f folder) serve(flags ...string) served {
 	}
 	defer log.Close()
 	s.process = f.command(append([]string{"serve", "--listen", "127.0.0.1:0"}, flags...)...)
-	s.process.Stderr = log
+	s.process.Stderr, s.process.Env = log, append(s.process.Env, f.serverEnv...)
 	f.start(s.process, "log")
 	s.logs("listening")
 	var first struct{ URL string }
@@ -158,6 +158,14 @@ func TestSIGTERMSuspendsRunsAndTheNextServerEndsThem(t *testing.T) {
 	}
 	_ = s.process.Process.Signal(os.Interrupt)
 	f.expect(s.process, "0", "success", "finished")
+}
+
+func TestTheNamespaceVariableLimitsWhatIsServed(t *testing.T) {
+	f := newFolder(t, "steps: []")
+	f.serverEnv = []string{"RUFLO_NAMESPACE=staging"}
+	if status, body := f.serve().post("", "k"); status != http.StatusUnauthorized {
+		t.Error("a token of the default namespace got", status, body)
+	}
 }
 
 func TestServingTLS(t *testing.T) {

@@ -18,11 +18,12 @@ import (
 type folder struct {
 	t           *testing.T
 	dir, binary string
+	serverEnv   []string
 }
 
 func newFolder(t *testing.T, flow string) folder {
 	t.Parallel()
-	f := folder{t, t.TempDir(), "ruflo"}
+	f := folder{t: t, dir: t.TempDir(), binary: "ruflo"}
 	f.write("flow.yaml", flow)
 	return f
 }
@@ -120,6 +121,19 @@ func TestASecondInterruptStopsTheUndo(t *testing.T) {
 	f.expect(command, "130", "cancelled")
 	if !strings.Contains(stderr.String(), "Clean up by hand") {
 		t.Errorf("it does not say that something is left:\n%s", &stderr)
+	}
+}
+
+func TestAnInterruptEndsARepeatsWaitAndLeavesTheRun(t *testing.T) {
+	f := newFolder(t, "steps: [{name: sign, approval: {}}]")
+	first := f.command("run", "flow.yaml", "--request-id", "r")
+	f.start(first, "flow.yaml")
+	f.expect(first, "3", "waiting")
+	repeat := f.onTerminal(24, "", "run", "flow.yaml", "--request-id", "r", "--wait")
+	repeat.Wait("ruflo approve 1", "executes nothing")
+	repeat.Signal(os.Interrupt)
+	if code := repeat.WaitExit(); code != 130 || f.runs()[0].Status != "waiting" || strings.Contains(repeat.Output(), "Cancelling") {
+		t.Errorf("exit %d, and the run is %s:\n%s", code, f.runs()[0].Status, repeat.Output())
 	}
 }
 

@@ -72,6 +72,17 @@ func TestNoCommandAsksTheTerminalAnything(t *testing.T) {
 	}
 }
 
+func TestAReportOnATerminalIsWholeAndPrintable(t *testing.T) {
+	f := newFolder(t, `steps: [{foreach: 1..100, do: {set: {text: '${{ repeat("界", 100) + string(item) + "\u009b2J" }}'}}}, {name: the-last, log: end}]`)
+	f.output("run", "flow.yaml")
+	terminal := f.onTerminal(24, "", "runs", "show", "1", "--json")
+	terminal.WaitExit()
+	want := strings.ReplaceAll(f.output("runs", "show", "1", "--json"), "\u009b", "\ufffd")
+	if got := strings.TrimSpace(strings.ReplaceAll(terminal.Output(), "\r", "")); got != want {
+		t.Errorf("the terminal got %d bytes, want %d", len(got), len(want))
+	}
+}
+
 func TestInputFromTheTerminalIsAnnounced(t *testing.T) {
 	f := newFolder(t, "steps: []")
 	terminal := f.onTerminal(24, "", "run", "flow.yaml", "--input", "-")

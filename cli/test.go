@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ruflo-go/ruflo/cli/console"
+	"github.com/ruflo-go/ruflo/cli/drive"
 	"github.com/ruflo-go/ruflo/debugger/flowtest"
 	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/trace"
@@ -92,7 +93,7 @@ func (a *app) loadTests(paths []string, only string) ([]*flowtest.File, error) {
 func (a *app) runTests(ctx context.Context, paths []string, chosen testFlags) error {
 	files, err := a.loadTests(paths, chosen.only)
 	if err == nil && chosen.junit != "" {
-		err = atomicfile.Check(chosen.junit)
+		err = a.checkJUnit(chosen.junit, files)
 	}
 	if err != nil {
 		return err
@@ -121,11 +122,13 @@ func (a *app) runTests(ctx context.Context, paths []string, chosen testFlags) er
 	covered.print(chosen.cover)
 	err = console.Printf("%d passed, %d failed\n", passed, len(failures))
 	if chosen.junit != "" {
-		err = atomicfile.Write(chosen.junit, func(w io.Writer) error { return junit.Write(w, suites...) })
+		err = errors.Join(err, atomicfile.Write(chosen.junit, func(w io.Writer) error { return junit.Write(w, suites...) }))
 	}
 	switch {
-	case err != nil || len(failures) == 0:
-		return err
+	case err != nil:
+		return console.Failed.Because(err)
+	case len(failures) == 0:
+		return nil
 	case !chosen.debug || failures[0].Trace == nil:
 		console.Say("To see why: %s", a.command(append([]string{"test", "--debug", "--only", failures[0].Test.Name}, paths...)...))
 	default:
@@ -134,6 +137,18 @@ func (a *app) runTests(ctx context.Context, paths []string, chosen testFlags) er
 		}
 	}
 	return console.Failed
+}
+
+// checkJUnit refuses results that could not be written, or that would replace a test, a flow or the store.
+func (a *app) checkJUnit(name string, files []*flowtest.File) error {
+	if flowtest.IsTestFile(name) {
+		return fmt.Errorf("--junit takes the file to write the results to, and %s is named as a file of tests", name)
+	}
+	read := []string{a.storeFile()}
+	for _, file := range files {
+		read = append(append(read, file.Name), drive.Files(file.Bundle)...)
+	}
+	return cmp.Or(drive.Spare(name, read...), atomicfile.Check(name))
 }
 
 // reportTest prints how a test went, and returns the same for JUnit.

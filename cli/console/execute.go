@@ -97,7 +97,18 @@ func checkArguments(command *cobra.Command, args []string) error {
 		}
 		return Usage(command, "too many arguments, from %.40q on", key)
 	}
-	return nil
+	return checkFlags(command)
+}
+
+// checkFlags refuses a flag that is given as empty, as an unset shell variable makes it. It would pass for one that was
+// not given: another store, a request id that guards nothing, a prune of every flow. Only free TEXT may be empty.
+func checkFlags(command *cobra.Command) (err error) {
+	command.Flags().Visit(func(flag *pflag.Flag) {
+		if placeholder, _ := pflag.UnquoteUsage(flag); placeholder != "TEXT" && (flag.Value.String() == "" || flag.Value.Type() == "stringSlice" && flag.Value.String() == "[]") {
+			err = Usage(command, "--%s is empty: give its %s, or leave it out", flag.Name, placeholder)
+		}
+	})
+	return err
 }
 
 func subcommands(command *cobra.Command) (names []string) {
@@ -119,6 +130,8 @@ func unknownCommand(parent *cobra.Command, name string) error {
 	}
 	if len(elsewhere) > 0 {
 		hint = "; did you mean " + strings.Join(elsewhere, " or ") + "?"
+	} else if show, _, _ := parent.Find([]string{"show"}); hint == "" && show != parent {
+		hint = fmt.Sprintf("; did you mean '%s %s'?", show.CommandPath(), Word(name))
 	} else if flow.IsFile(name) {
 		hint = fmt.Sprintf("; did you mean '%s run %s'?", parent.Root().Name(), Word(name))
 	}

@@ -26,26 +26,6 @@ func Printf(format string, args ...any) error {
 	return err
 }
 
-// Stream prints on stdout the document that fill writes: byte for byte, unless stdout is a terminal.
-func Stream(fill func(io.Writer) error) error {
-	if !IsTerminal(os.Stdout) {
-		return fill(os.Stdout)
-	}
-	var document strings.Builder
-	if err := fill(&document); err != nil {
-		return err
-	}
-	return Printf("%s", document.String())
-}
-
-// Write is [Stream] for a document that is at hand.
-func Write(document []byte) error {
-	return Stream(func(out io.Writer) error {
-		_, err := out.Write(document)
-		return err
-	})
-}
-
 // JSON prints a Go value on stdout, by the rules of encoding/json.
 func JSON(v any) error {
 	var text bytes.Buffer

@@ -96,8 +96,7 @@ type Launch func(ctx context.Context, observe func(engine.Update)) (Running, err
 // Drive launches a run and sees it through. It returns the error of launch as it is, and else a [console.Exit].
 func (d *Driver) Drive(launch Launch) error {
 	display := progress.New()
-	interrupts := Listen(display.Note)
-	outcome, err := d.Follow(interrupts, display, launch)
+	outcome, err := d.Follow(Listen(), display, launch)
 	if err != nil {
 		return err
 	}
@@ -125,6 +124,9 @@ func (d *Driver) Follow(interrupts *Interrupts, display *progress.Display, launc
 	} else if err != nil {
 		return nil, err
 	}
+	defer context.AfterFunc(interrupts.First, func() {
+		display.Note("Cancelling; undos and finally steps still run. Interrupt again to stop them too.")
+	})()
 	defer context.AfterFunc(interrupts.Second, run.StopCleanup)()
 	outcome, err := run.Outcome()
 	if errors.Is(err, context.Canceled) {
@@ -171,7 +173,7 @@ func (d *Driver) writeReport(outcome *Outcome) error {
 	}
 	t, err := outcome.Trace(d.Reveal)
 	if err == nil {
-		err = exports.SaveRun(context.Background(), d.Report, d.format, t, exports.Options{Render: graphviz.Render})
+		err = exports.SaveRun(context.Background(), d.Report, d.format, t, exports.Options{Render: graphviz.Render, Reveal: d.Reveal})
 	}
 	if err != nil {
 		return fmt.Errorf("the report was not written: %w", err)

@@ -20,7 +20,7 @@ const echo = 10 * time.Millisecond
 
 // Listen takes over the signals for the rest of the process's life. From then on neither a hang-up nor a closed pipe
 // ends it, so a run is seen through and recorded even if nobody is left to watch. A third interrupt does.
-func Listen(note func(string)) *Interrupts {
+func Listen() *Interrupts {
 	first, cancel := context.WithCancel(context.Background())
 	second, stop := context.WithCancel(context.Background())
 	signals := make(chan os.Signal, 2)
@@ -31,7 +31,6 @@ func Listen(note func(string)) *Interrupts {
 		<-signals
 		at := time.Now()
 		cancel()
-		go note("Cancelling; undos and finally steps still run. Interrupt again to stop them too.")
 		for <-signals; time.Since(at) < echo; {
 			<-signals
 		}

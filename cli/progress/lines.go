@@ -36,6 +36,7 @@ func (d *Display) tell(n *node, event *trace.Event) {
 	case asks && d.Advise != nil && d.header.Run != 0:
 		d.step(d.painter.Mark(trace.Waiting), n, "", Awaited(n.wait, event.At)+": "+d.Advise(d.header.Run, n.wait, event.At))
 	case event.Type == trace.Logged && event.Data != nil:
+		n.logged = !d.live
 		margin := d.painter.Paint(console.Dim, "  "+cmp.Or(n.Path(), d.header.Flow)+" │ ")
 		for text := range strings.Lines(value.Printable(event.Data.Text)) {
 			d.line(margin + strings.TrimSuffix(text, "\n"))
@@ -43,7 +44,7 @@ func (d *Display) tell(n *node, event *trace.Event) {
 	case d.live || n.ID == 0:
 	case event.Type == trace.Retrying:
 		d.step(d.painter.Paint(console.Warn, "↻"), n, "", fmt.Sprintf("attempt %d failed: %s; trying again in %s",
-			n.attempts, n.failure.Message, countdown(event.Data.Delay)))
+			n.attempts, n.cause(), countdown(event.Data.Delay)))
 	case asks:
 		d.step(d.painter.Mark(trace.Waiting), n, "", Awaited(n.wait, event.At))
 	case event.Type == trace.Ended || event.Type == trace.PassedOver:

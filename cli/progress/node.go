@@ -28,7 +28,9 @@ type node struct {
 	retryAt time.Duration
 	failure *trace.Error
 	reason  string
-	wait    *wait.Wait
+	// logged says that plain lines have shown the log of this attempt.
+	logged bool
+	wait   *wait.Wait
 	// announced is when a plain line last said that it is still going.
 	announced time.Duration
 }
@@ -89,7 +91,7 @@ func (s *Steps) apply(event *trace.Event) *node {
 	case trace.Retrying:
 		n.retryAt, n.failure = event.At+data.Delay, data.Error
 	case trace.Retried:
-		n.Status, n.attempts, n.retryAt, n.failure, n.wait = trace.Running, n.attempts+1, 0, nil, nil
+		n.Status, n.attempts, n.retryAt, n.failure, n.wait, n.logged = trace.Running, n.attempts+1, 0, nil, nil, false
 	case trace.Awaiting:
 		n.Status, n.wait = trace.Waiting, data.Wait
 	}
@@ -164,6 +166,14 @@ func (n *node) origin() bool {
 	return n.failure != nil && n.Role == trace.Plain && n.failure.Step == n.Path()
 }
 
+// cause returns the message of the node's failure, less the end of a script's stderr if the log has just shown that.
+func (n *node) cause() string {
+	if code, _ := n.failure.Code.(int64); n.logged && n.Def.Kind == flow.Run && code != 0 {
+		return fmt.Sprintf("exit code %d", code)
+	}
+	return n.failure.Message
+}
+
 // note says what there is to know of the step beside its name, status and time.
 func (n *node) note(now time.Duration) string {
 	var notes []string
@@ -179,14 +189,14 @@ func (n *node) note(now time.Duration) string {
 	}
 	switch ended := n.Status.Finished(); {
 	case !ended && n.retryAt > 0:
-		add("attempt %d in %s, after: %s", n.attempts+1, countdown(n.retryAt-now), n.failure.Message)
+		add("attempt %d in %s, after: %s", n.attempts+1, countdown(n.retryAt-now), n.cause())
 	case !ended && n.wait != nil:
 		add("%s", Awaited(n.wait, now))
 	default:
 		notes = append(notes, Facts(n.Status, n.Marks, n.attempts, n.reason)...)
 	}
 	if n.Status == trace.Failed && n.origin() {
-		add("%s", n.failure.Message)
+		add("%s", n.cause())
 	}
 	return strings.Join(notes, ", ")
 }

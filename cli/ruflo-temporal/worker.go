@@ -45,7 +45,8 @@ those steps, which then count as lost.`,
 }
 
 func (a *app) work(tuning worker.Options) error {
-	interrupts := drive.Listen(func(string) {
+	interrupts := drive.Listen()
+	context.AfterFunc(interrupts.First, func() {
 		console.Say("Stopping once the running steps have finished. Interrupt again to stop them too.")
 	})
 	steps, stopSteps := context.WithCancelCause(context.Background())

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/ruflo-go/ruflo/cli/console"
+	"github.com/ruflo-go/ruflo/cli/drive"
+	"github.com/ruflo-go/ruflo/engine"
+	"github.com/ruflo-go/ruflo/engine/journal"
+	"github.com/ruflo-go/ruflo/engine/trace"
+)
+
+// poll is how often a command looks again at a run that another process may be changing.
+const poll = 100 * time.Millisecond
+
+// awaitingFirst is start for --request-id with --wait. A repeat executes nothing, not even a timer, so it may wait
+// long, and says for what.
+func (a *app) awaitingFirst(flowName string, start launcher) launcher {
+	return func(ctx context.Context, options ...engine.RunOption) (*engine.Run, error) {
+		run, err := start(ctx, append(options, engine.RefuseRepeat())...)
+		first, repeated := errors.AsType[*journal.RepeatedError](err)
+		if !repeated {
+			return run, err
+		}
+		if err := a.await(ctx, first.Run, flowName); err != nil {
+			return nil, err
+		}
+		return start(ctx, options...)
+	}
+}
+
+// await returns once a run is neither running nor waiting, or at once if it is of another flow. Meanwhile it says how
+// the run stands, whenever it has parked anew or a timer of it has fallen due.
+func (a *app) await(ctx context.Context, id int64, flowName string) error {
+	toldAt, toldOverdue := -1, false
+	for {
+		run, err := a.store.Run(id)
+		if err != nil || run.Flow != flowName || run.Status != trace.Running && run.Status != trace.Waiting {
+			return err
+		}
+		if overdue := run.Overdue(a.engine.Now()); run.Status == trace.Waiting && (run.Records != toldAt || overdue != toldOverdue) {
+			toldAt, toldOverdue = run.Records, overdue
+			console.Say("%sA repeated request id executes nothing, so this command waits until another has carried run %d on to its end.",
+				a.advice().Explain(&drive.Outcome{Run: number(id), Status: run.Status, Waits: run.Waits, Due: run.Due, Zero: run.Time(0)}), id)
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(poll):
+		}
+	}
+}
