@@ -2,7 +2,9 @@ package store
 
 import (
 	"bytes"
+	"errors"
 	"os"
+	"slices"
 
 	"go.etcd.io/bbolt"
 )
@@ -19,19 +21,28 @@ type Report struct {
 }
 
 // Check reads the whole store and returns the first fault in its pages, checksums or indexes. It changes nothing.
-// Writers wait meanwhile.
+// Writers wait meanwhile, however long it takes.
 func (db *DB) Check() (report Report, err error) {
-	err = db.view(func(t *tx) error {
-		if t.bolt != nil {
-			report = t.check()
-		}
+	err = db.file.alone(reading, func(s *session) (err error) {
+		report, err = db.check(s)
+		return err
+	})
+	if err != nil && !errors.Is(err, errNoStore) {
+		return Report{}, db.fault(err)
+	}
+	return report, nil
+}
+
+func (db *DB) check(s *session) (report Report, err error) {
+	err = s.bolt.View(func(bolt *bbolt.Tx) error {
+		report = (&tx{db: db, bolt: bolt}).check()
 		return nil
 	})
 	return report, err
 }
 
 func (t *tx) check() Report {
-	// bbolt's own check runs on a goroutine where a bad pointer would end the process, so it comes after the others.
+	used := checkPages(t.bolt)
 	counts := t.verifyValues()
 	report := Report{Namespaces: counts[heads], Runs: counts[runs]}
 	var expected [tableCount]int
@@ -45,7 +56,6 @@ func (t *tx) check() Report {
 			fail(damaged("table %q has %d entries where %d belong", tableNames[in], counts[in], expected[in]))
 		}
 	}
-	used := t.checkPages()
 	if info, err := os.Stat(t.db.file.path); err == nil {
 		report.Size, report.Free = info.Size(), max(0, info.Size()-used-fixedPages*pageSize)
 	}
@@ -56,9 +66,9 @@ func (t *tx) check() Report {
 func (t *tx) verifyValues() (counts [tableCount]int) {
 	for in := range tableCount {
 		var previous key
-		seeker := t.bucket(in).Cursor()
+		seeker := t.cursor(in)
 		for k := range t.scan(in, nil, nil) {
-			if found, _ := seeker.Seek(k); !bytes.Equal(found, k) || bytes.Compare(previous, k) >= 0 {
+			if found, _ := seeker.seek(k); !bytes.Equal(found, k) || bytes.Compare(previous, k) >= 0 {
 				fail(damaged("the keys of table %q are out of order", tableNames[in]))
 			}
 			previous = k
@@ -111,27 +121,41 @@ func (sp space) checkRuns(expected *[tableCount]int) (total int64) {
 	return total
 }
 
-// checkPages runs bbolt's check, and returns the bytes in use.
-func (t *tx) checkPages() (used int64) {
-	stats := t.bolt.Cursor().Bucket().Stats()
-	// bbolt would note each of the billions of pages that a damaged header can claim.
-	if used = int64(stats.BranchAlloc + stats.LeafAlloc); used > t.bolt.Size() {
-		fail(damaged("a page is longer than the file"))
-	}
-	var first error
-	for err := range t.bolt.Check(bbolt.WithKVStringer(unprinted{})) {
-		if first == nil {
-			first = err
+// checkPages makes sure that every page is sound, and either free or in one place. It returns the bytes in use.
+// bbolt's own check will not do: it runs on a goroutine where a bad pointer would end the process.
+func checkPages(bolt *bbolt.Tx) (used int64) {
+	ps := pagesOf(bolt)
+	claimed := make([]bool, len(ps.file)/pageSize)
+	claim := func(first uint64, overflow int) {
+		for number := first; number <= first+uint64(overflow); number++ {
+			if claimed[number] {
+				fail(damaged("page %d is in two places, or both in use and free", number))
+			}
+			claimed[number] = true
 		}
 	}
-	if first != nil {
-		fail(damaged("%.200v", first))
+	var walk func(p page, depth int)
+	walk = func(p page, depth int) {
+		if p.number() != 0 {
+			claim(p.number(), p.overflow())
+			used += int64(p.overflow()+1) * pageSize
+		}
+		for i := 0; !p.isLeaf() && i < p.count(); i++ {
+			walk(ps.child(p, i, depth), depth+1)
+		}
+	}
+	walk(ps.tables.root, 1)
+	for _, name := range tableNames {
+		walk(ps.table(key(name)).root, 1)
+	}
+	claim(0, metaCount-1)
+	list := ps.freelist()
+	claim(list.number(), list.overflow())
+	if !freelistSound(bytes.NewReader(ps.file), list.number(), uint64(len(claimed)), func(free uint64) { claim(free, 0) }) {
+		fail(errFreelist())
+	}
+	if lost := slices.Index(claimed, false); lost >= 0 {
+		fail(damaged("page %d is neither in use nor free", lost))
 	}
 	return used
 }
-
-// unprinted keeps bbolt's check from reading all of a key whose length is damaged.
-type unprinted struct{}
-
-func (unprinted) KeyToString([]byte) string   { return "" }
-func (unprinted) ValueToString([]byte) string { return "" }

@@ -15,7 +15,7 @@ const compactBatch = 16 << 20
 var errNoStore = errors.New("it does not exist; the first run or import creates it")
 
 // Backup writes a copy of the whole store, as of one moment, and returns its size. The copy is a store itself. It
-// replaces an earlier file only once it is complete and every checksum has been found right. Writers wait meanwhile.
+// replaces an earlier file only once it is complete and has passed [DB.Check]. Writers wait only while it is copied.
 func (db *DB) Backup(path string) (size int64, err error) {
 	if target, err := os.Stat(path); err == nil {
 		if source, err := os.Stat(db.file.path); err == nil && os.SameFile(source, target) {
@@ -26,14 +26,18 @@ func (db *DB) Backup(path string) (size int64, err error) {
 		}
 	}
 	err = writeFile(path, os.Rename, func(f *os.File) error {
-		return db.view(func(t *tx) (err error) {
+		err := db.view(func(t *tx) (err error) {
 			if t.bolt == nil {
 				return db.fault(errNoStore)
 			}
-			t.verifyValues()
+			defer db.file.showProgress()()
 			size, err = t.bolt.WriteTo(f)
 			return err
 		})
+		if err != nil {
+			return err
+		}
+		return db.checkCopy(f.Name())
 	})
 	if err != nil {
 		return 0, fmt.Errorf("backing up to %s: %w", path, err)
@@ -41,20 +45,28 @@ func (db *DB) Backup(path string) (size int64, err error) {
 	return size, nil
 }
 
+// checkCopy reports a fault in a copy as the store's own, which it is.
+func (db *DB) checkCopy(path string) error {
+	copied, err := Open(path)
+	if err != nil {
+		return err
+	}
+	defer copied.Close()
+	copied.name = db.name
+	_, err = copied.Check()
+	return err
+}
+
 // Compact rewrites the store without its free space, and returns the file's size before and after. Other calls, in
 // any process, wait meanwhile.
 func (db *DB) Compact() (before, after int64, err error) {
-	err = db.file.alone(func(s *session) error {
+	err = db.file.alone(changing, func(s *session) error {
 		old, err := s.data.Stat()
 		if err != nil {
 			return err
 		}
 		// A damaged page could drop rows from the copy and leave no sign of it.
-		err = s.bolt.View(func(bolt *bbolt.Tx) error {
-			(&tx{db: db, bolt: bolt}).check()
-			return nil
-		})
-		if err != nil {
+		if _, err := db.check(s); err != nil {
 			return err
 		}
 		return rebuild(db.file.path, func(fresh *bbolt.DB) error {

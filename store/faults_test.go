@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"flag"
 	"fmt"
 	"hash/crc32"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -18,6 +21,8 @@ import (
 	"github.com/ruflo-go/ruflo/engine/trace"
 	"github.com/ruflo-go/ruflo/store"
 )
+
+var flips = flag.Int("flips", 80, "how many damaged stores to write to")
 
 // sample returns the bytes of a store whose tables span several pages.
 func sample(t *testing.T) []byte {
@@ -68,6 +73,7 @@ func TestUnusableFilesAreNamedAndLeftAlone(t *testing.T) {
 }
 
 func TestChangedByteIsAnErrorOrHarmless(t *testing.T) {
+	t.Parallel()
 	whole := sample(t)
 	path := filepath.Join(t.TempDir(), "ruflo.db")
 	check(os.WriteFile(path, whole, 0o600))
@@ -90,6 +96,99 @@ func TestChangedByteIsAnErrorOrHarmless(t *testing.T) {
 		must(file.WriteAt(whole[at:at+1], int64(at)))
 	}
 	equal(t, caught > 100, true)
+}
+
+// layoutBytes returns where a store keeps the numbers that no checksum covers: page headers, their first and last
+// elements, the list of free pages, and the start of each table's entry.
+func layoutBytes(whole []byte) (places []int) {
+	span := func(from, length int) {
+		for at := from; at < from+length; at++ {
+			places = append(places, at)
+		}
+	}
+	order := binary.NativeEndian
+	for at := 2 * 4096; at < len(whole); at += 4096 {
+		page := whole[at : at+4096]
+		count := int(order.Uint16(page[10:]))
+		if int(order.Uint64(page)) != at/4096 || count == 0 {
+			continue
+		}
+		if page[8] == 0x10 {
+			span(at, 16+8*count)
+			continue
+		}
+		span(at, 32)
+		span(at+16*count, 16)
+		for element := 16; element <= 16*count && page[8] == 2 && page[element] == 1; element += 16 {
+			span(at+element+int(order.Uint32(page[element+4:])+order.Uint32(page[element+8:])), 32)
+		}
+	}
+	return places
+}
+
+// readable returns the records of the sample's waiting runs, as far as they can be read.
+func readable(s *store.Store) map[int64][]string {
+	found := map[int64][]string{}
+	for id := int64(1); id <= 40; id += 2 {
+		if list, err := records(s, id, 0); err == nil {
+			found[id] = list
+		}
+	}
+	return found
+}
+
+func TestAWriteSpreadsNoDamage(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "ruflo.db")
+	check(os.WriteFile(path, sample(t), 0o600))
+	s := attach(t, path)
+	start(s, journal.Run{}) // Now there are free pages.
+	want := readable(s)
+	check(s.DB().Close())
+	whole, lock := must(os.ReadFile(path)), must(os.ReadFile(path+".lock"))
+	places, random, refused := layoutBytes(whole), rand.New(rand.NewPCG(1, 2)), 0
+	for i := range *flips {
+		at, mask := places[random.IntN(len(places))], byte(1)<<random.IntN(8)
+		damaged := bytes.Clone(whole)
+		damaged[at] ^= mask
+		// Every fourth is a copy, which has nothing in its lock file.
+		check(errors.Join(os.WriteFile(path, damaged, 0o600), os.WriteFile(path+".lock", lock[:min(i%4, 1)*len(lock)], 0o600)))
+		s := attach(t, path)
+		before := readable(s)
+		batch := &journal.Batch{Run: journal.Run{Flow: "a", Status: trace.Failed}, Plan: plan, Record: make([]byte, 9000)}
+		for _, err := range []error{second(s.Commit(batch)), second(s.Prune(store.PruneFilter{Keep: 10})), second(s.Commit(batch))} {
+			if err != nil {
+				refused++
+				fails(t, err, store.ErrDamaged, path)
+			}
+		}
+		after, fault := readable(s), second(s.DB().Check())
+		for id := range want {
+			if (before[id] != nil || fault == nil) && !slices.Equal(after[id], want[id]) {
+				t.Fatalf("after a change of %#x to byte %d of page %d, run %d is lost; the check says %v", mask, at%4096, at/4096, id, fault)
+			}
+		}
+		check(s.DB().Close())
+	}
+	equal(t, refused > *flips/2, true)
+}
+
+func TestAPageInUseIsNeverTakenForFree(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "ruflo.db")
+	check(os.WriteFile(path, sample(t), 0o600))
+	s := attach(t, path)
+	start(s, journal.Run{})
+	check(s.DB().Close())
+	whole, order := must(os.ReadFile(path)), binary.NativeEndian
+	newer := whole[:4096]
+	if order.Uint64(whole[4096+64:]) > order.Uint64(newer[64:]) {
+		newer = whole[4096:]
+	}
+	first := whole[order.Uint64(newer[48:])*4096+16:]
+	order.PutUint64(first, order.Uint64(first)-1)
+	check(os.WriteFile(path, whole, 0o600))
+	fails(t, second(attach(t, path).Commit(&journal.Batch{})), store.ErrDamaged, "in use and free")
+	equal(t, bytes.Equal(must(os.ReadFile(path)), whole), true)
 }
 
 func TestDamagedRunFailsAlone(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 // feedTail is how many bytes of changes a head holds itself.
 const feedTail = 256
 
-// Change is one commit to a run.
+// Change is one commit that added a record to a run.
 type Change struct {
 	// Cursor is the position after this change: pass it to [Store.Changes] to go on from here.
 	Cursor int64

@@ -56,6 +56,10 @@ type session struct {
 	// committer uses it.
 	driven map[runRef]drivenRow
 
+	// witness is what the lock file had at the start. trusted means that a writer has found the pages sound.
+	witness witness
+	trusted bool
+
 	users, writers int
 	// ending means that it takes no more users. wedged means that bbolt panicked, perhaps with a mutex held.
 	ending, wedged bool
@@ -166,18 +170,19 @@ func (f *file) vacate() {
 	}
 }
 
-// alone gives work a session that nobody shares or uses afterwards, so it may replace the file.
-func (f *file) alone(work func(*session) error) error {
+// alone gives a long job a session that nothing in this process shares or uses afterwards, so it may replace the file.
+func (f *file) alone(need access, work func(*session) error) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.vacate(); f.isClosed() {
 		return ErrClosed
 	}
-	s, err := f.open(changing, time.Now().Add(f.timeout))
+	s, err := f.open(need, time.Now().Add(f.timeout))
 	if s == nil {
 		return cmp.Or(err, errNoStore)
 	}
 	defer s.close()
+	defer f.showProgress()()
 	err = guard(func() error { return work(s) })
 	s.wedged = errors.As(err, new(*panicError))
 	return err
@@ -203,7 +208,7 @@ func (f *file) open(need access, deadline time.Time) (*session, error) {
 	if err != nil && (s.writable || !errors.As(err, new(*os.PathError))) {
 		return nil, f.explain(err)
 	}
-	if err = guard(func() error { return s.open(f.path, missing, deadline) }); err != nil {
+	if err = guard(func() error { return s.open(f, missing) }); err != nil {
 		s.wedged = errors.As(err, new(*panicError))
 		s.close()
 		return nil, f.explain(err)
@@ -211,8 +216,8 @@ func (f *file) open(need access, deadline time.Time) (*session, error) {
 	return s, nil
 }
 
-func (s *session) open(path string, create bool, deadline time.Time) (err error) {
-	flag := os.O_RDONLY
+func (s *session) open(f *file, create bool) (err error) {
+	path, flag := f.path, os.O_RDONLY
 	if s.writable {
 		flag = os.O_RDWR
 	}
@@ -233,7 +238,7 @@ func (s *session) open(path string, create bool, deadline time.Time) (err error)
 	}
 	options := &bbolt.Options{
 		ReadOnly:     !s.writable,
-		Timeout:      max(time.Until(deadline), time.Millisecond),
+		Timeout:      max(f.timeout, time.Millisecond),
 		NoStatistics: true,
 		OpenFile:     func(string, int, os.FileMode) (*os.File, error) { return s.data, nil },
 	}
@@ -243,10 +248,19 @@ func (s *session) open(path string, create bool, deadline time.Time) (err error)
 	if s.bolt, err = bbolt.Open(path, 0, options); err != nil {
 		return err
 	}
-	return s.bolt.View(checkFormat)
+	return s.bolt.View(func(bolt *bbolt.Tx) error {
+		err := checkFormat(bolt)
+		if err == nil && s.writable {
+			s.hearWitness(f, bolt)
+		}
+		return err
+	})
 }
 
 func (s *session) close() {
+	if s.trusted && !s.wedged {
+		s.leaveWitness()
+	}
 	// bbolt leaves its lock to the closing of the descriptor, which a leaked mapping or a forking child outlives.
 	if s.data != nil {
 		_ = flock(int(s.data.Fd()), unix.LOCK_UN)

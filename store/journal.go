@@ -99,7 +99,9 @@ func (c *commit) apply(sp space) error {
 	sp.saveRow(r)
 	after := sp.footprint(r)
 	sp.reindex(before, after)
-	sp.announce(r)
+	if len(batch.Record) > 0 {
+		sp.announce(r)
+	}
 	if r.owner != 0 {
 		sp.driven[runRef{sp.store.name, r.run.ID}] = drivenRow{r.horizon, r.posted, r.read, r.records, after}
 	}

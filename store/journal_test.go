@@ -136,9 +136,12 @@ func TestFeedHasNoGap(t *testing.T) {
 	var want []store.Change
 	for id := int64(1); id <= 100; id++ {
 		generation := s.Generation()
-		finish(s, start(s, journal.Run{}))
+		run := start(s, journal.Run{})
+		must(s.Commit(&journal.Batch{Run: run})) // With no record, there is nothing to tell.
+		run.Status = trace.Success
+		must(s.Commit(&journal.Batch{Run: run, Record: []byte("last")}))
 		equal(t, s.Generation() == generation, false)
-		want = append(want, store.Change{Cursor: 2*id - 1, Run: id, Records: 1}, store.Change{Cursor: 2 * id, Run: id, Status: trace.Success, Records: 1})
+		want = append(want, store.Change{Cursor: 2*id - 1, Run: id, Records: 1}, store.Change{Cursor: 2 * id, Run: id, Status: trace.Success, Records: 2})
 	}
 	generation := s.Generation()
 	for after := range len(want) {

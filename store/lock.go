@@ -10,8 +10,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// gatePatience is how long to queue at the gate before going round it: a stopped process may be holding it.
-const gatePatience = 250 * time.Millisecond
+const (
+	// gatePatience is how long to queue at the gate before going round it: a stopped process may be holding it.
+	gatePatience = 250 * time.Millisecond
+	// progressInterval is how often a long job shows that it is getting on.
+	progressInterval = 100 * time.Millisecond
+)
 
 func flock(fd, how int) error {
 	for {
@@ -21,7 +25,7 @@ func flock(fd, how int) error {
 	}
 }
 
-// lockFile is a descriptor that is open only to be locked. It is closed on exec, so no child keeps the lock.
+// lockFile is a descriptor that is open to be locked. It is closed on exec, so no child keeps the lock.
 type lockFile int
 
 func openLock(path string, flags int) (lockFile, error) {
@@ -127,15 +131,42 @@ func (l *latch) take(how, flags int, deadline time.Time, closed <-chan struct{})
 func (f *file) lock(writable bool, deadline time.Time) (lockFile, error) {
 	how, flags := unix.LOCK_SH, 0
 	if writable {
-		how, flags = unix.LOCK_EX, unix.O_CREAT
+		how, flags = unix.LOCK_EX, unix.O_CREAT|unix.O_RDWR
 	}
 	if !f.gate.stuck() {
 		if gate, err := f.gate.take(unix.LOCK_EX, flags, time.Now().Add(min(gatePatience, f.timeout)), f.closed); err == nil {
 			defer gate.close()
 		}
 	}
-	f.latch.stuck()
-	return f.latch.take(how, flags, deadline, f.closed)
+	for {
+		f.latch.stuck()
+		lock, err := f.latch.take(how, flags, deadline, f.closed)
+		if !errors.Is(err, ErrBusy) {
+			return lock, err
+		}
+		// The timeout is for a holder that has stopped, so it counts from the last sign of progress.
+		info, statErr := os.Stat(f.latch.path)
+		if statErr != nil || time.Since(info.ModTime()).Abs() >= f.timeout {
+			return -1, err
+		}
+		deadline = info.ModTime().Add(f.timeout)
+	}
+}
+
+// showProgress keeps those who wait for the lock from giving up, until done is called.
+func (f *file) showProgress() (done func()) {
+	stop, ticker := make(chan struct{}), time.NewTicker(progressInterval)
+	go func() {
+		for {
+			select {
+			case <-ticker.C:
+				_ = unix.Utimes(f.latch.path, nil) // One who may not do this is waited for as long as any other.
+			case <-stop:
+				return
+			}
+		}
+	}()
+	return func() { close(stop) }
 }
 
 // explain says what to do about a lock that was not had in time, be it the store's or bbolt's own.

@@ -18,7 +18,8 @@ import (
 	"unicode"
 )
 
-// LockTimeout is how long a call waits for other processes to let go of the file, unless [WithLockTimeout] says otherwise.
+// LockTimeout is how long a call waits for a process that has the file and makes no progress, unless
+// [WithLockTimeout] says otherwise.
 const LockTimeout = 30 * time.Second
 
 // DefaultNamespace is the namespace of those who name none.
@@ -91,7 +92,7 @@ func Open(path string, options ...Option) (*DB, error) {
 	}
 	db.file.init(target)
 	db.owner.dir = target + ".owners"
-	db.keys.secret = os.Getenv("RUFLO_KEY")
+	db.keys.secret = strings.TrimSpace(os.Getenv("RUFLO_KEY")) // As the key file is read, so a copy of that works.
 	for _, option := range options {
 		option(db)
 	}

@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"encoding/binary"
 	"hash/crc32"
 	"iter"
@@ -14,40 +13,17 @@ import (
 	"github.com/ruflo-go/ruflo/engine/value"
 )
 
-// key is a key, or the start of one. Its methods append, so clip a key before extending it in two ways.
-type key []byte
-
-const (
-	numberSize = 8
-	sumSize    = 4
-	// longText is the length from which a text in a key is replaced by its hash.
-	longText = 128
-)
-
-func (k key) tag(b byte) key { return append(k, b) }
-
-// number keeps the order of numbers that are not negative.
-func (k key) number(n int64) key { return binary.BigEndian.AppendUint64(k, uint64(n)) }
-
-// text appends any text so that it is no prefix of another.
-func (k key) text(text string) key {
-	if len(text) >= longText {
-		sum := sha256.Sum256([]byte(text))
-		return append(k.tag(longText), sum[:]...)
-	}
-	return append(k.tag(byte(len(text))), text...)
-}
-
-// last returns the number that k ends in, and stem what comes before it.
-func (k key) last() int64 { return int64(binary.BigEndian.Uint64(k[len(k)-numberSize:])) }
-func (k key) stem() key   { return slices.Clip(k[:len(k)-numberSize]) }
+// sumSize is that of the checksum that ends every value.
+const sumSize = 4
 
 // tx is a transaction. Its methods [fail] on damage, and what they return is valid only until it ends.
 type tx struct {
 	db *DB
 	// bolt is nil when there is no store, which reads as empty.
-	bolt    *bbolt.Tx
-	buckets [tableCount]*bbolt.Bucket
+	bolt   *bbolt.Tx
+	tables [tableCount]*openTable
+	// pages is set once a table has been opened.
+	pages *pages
 	// arena holds the values put, which bbolt refers to until the commit.
 	arena   []byte
 	encoder value.Encoder
@@ -83,19 +59,57 @@ func (db *DB) view(read func(*tx) error) error {
 	return refusal
 }
 
-func (t *tx) bucket(in table) *bbolt.Bucket {
-	if t.buckets[in] == nil {
-		b := t.bolt.Bucket([]byte(tableNames[in]))
+// openTable is a table within a transaction. Before bbolt goes to a key, or steps on from it, the tree vets it.
+type openTable struct {
+	bucket *bbolt.Bucket
+	tree
+}
+
+func (t *tx) open(in table) *openTable {
+	if t.tables[in] == nil {
+		if t.pages == nil {
+			t.pages = pagesOf(t.bolt)
+		}
+		name := key(tableNames[in])
+		tree := t.pages.table(name)
+		b := t.bolt.Bucket(name)
 		if b == nil {
-			fail(damaged("it has no table %q, so it may not be a ruflo store", tableNames[in]))
+			fail(errNoTable(name))
 		}
 		// Run numbers only grow, so a full page stays as it is. Other keys arrive in any order.
 		if in == runs || in == records || in == feed || in == finished {
 			b.FillPercent = 1
 		}
-		t.buckets[in] = b
+		t.tables[in] = &openTable{b, tree}
 	}
-	return t.buckets[in]
+	return t.tables[in]
+}
+
+// cursor is bbolt's, on vetted pages.
+type cursor struct {
+	tree *tree
+	bolt *bbolt.Cursor
+}
+
+func (t *tx) cursor(in table) cursor {
+	table := t.open(in)
+	return cursor{tree: &table.tree, bolt: table.bucket.Cursor()}
+}
+
+// seek goes to the first key that is not below k.
+func (c *cursor) seek(k key) (key, []byte) {
+	c.tree.vet(k, false)
+	return c.arrive(c.bolt.Seek(k))
+}
+
+func (c *cursor) next() (key, []byte) { return c.arrive(c.bolt.Next()) }
+func (c *cursor) prev() (key, []byte) { return c.arrive(c.bolt.Prev()) }
+
+func (c *cursor) arrive(k key, stored []byte) (key, []byte) {
+	if k != nil {
+		c.tree.vet(k, false)
+	}
+	return k, stored
 }
 
 // checksum covers the key too, so that a value is never taken for another's.
@@ -115,8 +129,8 @@ func (t *tx) get(in table, k key) ([]byte, bool) {
 	if t.bolt == nil {
 		return nil, false
 	}
-	c := t.bucket(in).Cursor()
-	found, stored := c.Seek(k)
+	c := t.cursor(in)
+	found, stored := c.seek(k)
 	if bytes.Equal(found, k) {
 		return verified(in, k, stored), true
 	}
@@ -124,7 +138,7 @@ func (t *tx) get(in table, k key) ([]byte, bool) {
 	if found != nil {
 		verified(in, found, stored)
 	}
-	if found, stored = c.Prev(); found != nil {
+	if found, stored = c.prev(); found != nil {
 		verified(in, found, stored)
 	}
 	return nil, false
@@ -149,14 +163,18 @@ func (t *tx) put(in table, k key, data []byte) {
 func (t *tx) putSince(in table, k key, start int) {
 	t.arena = binary.BigEndian.AppendUint32(t.arena, checksum(k, t.arena[start:]))
 	t.dirty = true
-	if err := t.bucket(in).Put(k, slices.Clip(t.arena[start:])); err != nil {
+	table := t.open(in)
+	table.vet(k, false)
+	if err := table.bucket.Put(k, slices.Clip(t.arena[start:])); err != nil {
 		fail(err)
 	}
 }
 
 func (t *tx) remove(in table, k key) {
 	t.dirty = true
-	if err := t.bucket(in).Delete(k); err != nil {
+	table := t.open(in)
+	table.vet(k, true)
+	if err := table.bucket.Delete(k); err != nil {
 		fail(err)
 	}
 }
@@ -209,8 +227,8 @@ func (t *tx) scan(in table, prefix, from key) iter.Seq2[key, []byte] {
 		if t.bolt == nil {
 			return
 		}
-		c := t.bucket(in).Cursor()
-		for k, stored := c.Seek(slices.Concat(prefix, from)); k != nil; k, stored = c.Next() {
+		c := t.cursor(in)
+		for k, stored := c.seek(slices.Concat(prefix, from)); k != nil; k, stored = c.next() {
 			if data := verified(in, k, stored); !bytes.HasPrefix(k, prefix) || !yield(k, data) {
 				return
 			}
@@ -229,19 +247,19 @@ func (t *tx) descend(in table, prefix key, before int64) descent {
 	if before <= 0 {
 		before = math.MaxInt64
 	}
-	c := t.bucket(in).Cursor()
-	if k, stored := c.Seek(slices.Clip(prefix).number(before)); k != nil {
+	c := t.cursor(in)
+	if k, stored := c.seek(slices.Clip(prefix).number(before)); k != nil {
 		verified(in, k, stored)
 	}
 	return func() int64 {
-		k, stored := c.Prev()
+		k, stored := c.prev()
 		if k == nil {
 			return 0
 		}
 		if verified(in, k, stored); !bytes.HasPrefix(k, prefix) {
 			return 0
 		}
-		return key(k).last()
+		return k.last()
 	}
 }
 
