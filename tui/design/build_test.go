@@ -72,8 +72,6 @@ steps:
 // typist enters a flow from the top down, with keys alone.
 type typist struct {
 	*tuitest.Terminal
-	// write enters the text of a field.
-	write func(text string)
 	// lines has the line of the tree that each place of the flow ends up on, by its rows.
 	lines [][]int
 }
@@ -89,7 +87,7 @@ func (ty *typist) goTo(place *designer.Place) {
 	ty.Type("g" + strings.Repeat("j", slices.IndexFunc(ty.lines, func(rows []int) bool { return slices.Equal(rows, place.Rows()) })))
 }
 
-// fill fills in an empty form. The space after a text closes the list of completions, so that tab moves on.
+// fill fills in an empty form. It pastes the texts, which takes one frame each and lists no completions.
 func (ty *typist) fill(place *designer.Place) {
 	filled, fields := map[string]bool{"": true}, place.Fields()
 	for len(fields) > 0 && fields[len(fields)-1].Read(place.Subject()) == nil {
@@ -100,24 +98,19 @@ func (ty *typist) fill(place *designer.Place) {
 		if filled[field.Name] = v != nil; !filled[field.Needs] || field.Key == "undo_on" {
 			continue
 		}
-		if v != nil {
-			ty.WaitMatch("▸." + field.Label + " ")
-		}
 		switch {
 		case v == nil:
 		case field.Keyed():
 			for _, row := range field.Rows(v) {
-				ty.write(row.Text + " ")
+				ty.Paste(row.Text)
 				ty.Type("\t")
 			}
 		case field.Type == flow.TypeChoice:
 			ty.Type(strings.Repeat(" ", slices.Index(slices.DeleteFunc(slices.Clone(field.Choices), func(c string) bool { return c == field.Default }), v.Text())+1))
 		case field.Type == flow.TypeBoolean:
 			ty.Type(" ")
-		case strings.HasSuffix(v.Text(), "\n"):
-			ty.write(strings.ReplaceAll(v.Text(), "\n", "\r"))
 		default:
-			ty.write(field.Text(v) + " ")
+			ty.Paste(field.Text(v))
 		}
 		ty.Type("\t")
 	}
@@ -129,6 +122,7 @@ func (ty *typist) enter(owner *designer.Place) {
 		for at := range list.Len() {
 			step := list.Step(at)
 			switch {
+			case at > 0 && list.Step(at-1).Count() == 0: // It was the last to be added, and is still selected.
 			case at > 0:
 				ty.goTo(list.Step(at - 1))
 			case list.Aside() && owner.Role == designer.Top:
@@ -147,7 +141,8 @@ func (ty *typist) enter(owner *designer.Place) {
 			if at > 0 || !list.Aside() {
 				ty.Type("a")
 			}
-			ty.Type(string(step.Kind) + "\r")
+			ty.Paste(string(step.Kind))
+			ty.Type("\r")
 			ty.Wait("New " + string(step.Kind) + " step")
 			ty.fill(step)
 			ty.enter(step)
@@ -187,19 +182,19 @@ func TestEveryExampleCanBeBuiltWithKeys(t *testing.T) {
 		t.Run(example.Name, func(t *testing.T) {
 			d := newDesk(t)
 			d.store(example.Name, "steps: []\n")
-			top, ty := designer.Root(designer.Read(example.Name, example.Text).Root), &typist{Terminal: d.open(example.Name)}
-			// A frame for each letter is slow, so the flows that are not run get their texts pasted into the fields.
-			if ty.write = ty.Paste; runs[example.Name] != nil {
-				ty.write = ty.Type
-			}
+			top, ty := designer.Root(designer.Read(example.Name, example.Text).Root), &typist{Terminal: tuitest.Start(t, tuitest.Options{Dir: d.dir, Args: []string{example.Name}, Width: 58, Height: 14})}
 			ty.number(top)
 			settings := top.Child(0)
 			for row := range settings.Count() - 1 {
-				ty.Type("ga" + settings.Child(row).Name + "\r")
+				ty.Type("ga")
+				ty.Paste(settings.Child(row).Name)
+				ty.Type("\r")
+				ty.Wait("Input " + settings.Child(row).Name)
 				ty.fill(settings.Child(row))
 			}
 			ty.enter(top)
 			ty.Type("g\r")
+			ty.Wait("Settings of the flow")
 			ty.fill(settings)
 			ty.Press("ctrl+s")
 			ty.Wait(example.Name + " v2")

@@ -34,9 +34,16 @@ func keyOf(p *designer.Place) rowKey {
 type rows struct {
 	*screen
 	places map[rowKey]*designer.Place
+	// children has the places that were found since the last edit, since a frame asks for each several times.
+	children map[child]*designer.Place
 	// parsed has the steps that were edited since the last analysis, each parsed alone.
 	parsed map[*source.Node]parsedStep
 	marked designer.Span
+}
+
+type child struct {
+	parent *designer.Place
+	index  int
 }
 
 type parsedStep struct {
@@ -46,13 +53,18 @@ type parsedStep struct {
 
 func (r *rows) reset() {
 	r.places = map[rowKey]*designer.Place{{}: designer.Root(r.session.Root)}
-	r.parsed = map[*source.Node]parsedStep{}
+	r.children, r.parsed = map[child]*designer.Place{}, map[*source.Node]parsedStep{}
 }
 
 func (r *rows) Count(parent rowKey) int { return r.places[parent].Count() }
 
 func (r *rows) Child(parent rowKey, index int) rowKey {
-	place := r.places[parent].Child(index)
+	wanted := child{r.places[parent], index}
+	place := r.children[wanted]
+	if place == nil {
+		place = wanted.parent.Child(index)
+		r.children[wanted] = place
+	}
 	key := keyOf(place)
 	r.places[key] = place
 	return key
