@@ -32,13 +32,18 @@ func (d *Draft) code(c value.Coder) {
 	value.Signed(c, &d.Base.Version)
 }
 
-// draftPrefix starts the names of the flow's drafts. Each designer adds an ending of its own, so that two on one
-// flow do not overwrite each other's work.
+// draftPrefix starts the names of the flow's drafts, by whatever link its file is reached. Each designer adds an
+// ending of its own, so that two on one flow do not overwrite each other's work.
 func (o Origin) draftPrefix() string {
 	if o.File == "" {
 		return o.Name + "\n"
 	}
 	path, _ := filepath.Abs(o.File) // Without a working directory the file cannot be read either.
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		path = real
+	} else if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
+		path = filepath.Join(dir, filepath.Base(path))
+	}
 	return path + "\n"
 }
 
@@ -49,8 +54,9 @@ func (o Origin) Drafts(saved Saved) ([]Draft, error) {
 		return nil, err
 	}
 	var drafts []Draft
+	prefix := o.draftPrefix()
 	for _, listed := range blobs {
-		if !strings.HasPrefix(listed.Name, o.draftPrefix()) {
+		if !strings.HasPrefix(listed.Name, prefix) {
 			continue
 		}
 		blob, err := o.store.Blob(draftKind, listed.Name)
@@ -102,6 +108,15 @@ func (k *Keeper) Drop() { k.wanted.Store(nil) }
 
 // Adopt has an earlier draft deleted once this one has taken its place.
 func (k *Keeper) Adopt(draft Draft) { k.adopted.Store(&draft) }
+
+// Secure is [Keeper.Flush] for when the designer closes. It writes the draft even if it has done so before, since
+// another designer on the flow may have been offered it, and discarded it.
+func (k *Keeper) Secure() error {
+	if wanted := k.wanted.Load(); wanted != nil {
+		k.Keep(wanted.snapshot, wanted.base)
+	}
+	return k.Flush()
+}
 
 // Flush brings the store up to date. A draft is encrypted there, since secrets may be written in it.
 func (k *Keeper) Flush() error {

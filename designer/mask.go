@@ -28,3 +28,17 @@ func Masked(m *value.Masker, key string, v *source.Node) *source.Node {
 	}
 	return v
 }
+
+// MayHoldSecrets reports whether a secret could be written in a text that does not parse. Without a tree there is no
+// telling where its value ends or is repeated, so any word that would make a key secret counts.
+func MayHoldSecrets(text []byte) bool {
+	// In UTF-16, a zero stands beside each letter of such a word.
+	words := strings.FieldsFuncSeq(strings.ReplaceAll(string(text), "\x00", ""), func(r rune) bool { return !isNamePart(r) && r != '-' && r != '(' })
+	var masker value.Masker
+	for word := range words {
+		if masker.SecretKey(word) {
+			return true
+		}
+	}
+	return false
+}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 
 	"github.com/ruflo-go/ruflo/designer/source"
 	"github.com/ruflo-go/ruflo/engine/flow"
@@ -27,7 +28,7 @@ type Origin struct {
 	store *store.Store
 	user  string
 	// pinned has the path that a stored flow's file subflows start from, and its copies of them.
-	pinned store.Version
+	pinned *atomic.Pointer[store.Version]
 }
 
 // Saved is what an origin holds at one time.
@@ -49,7 +50,8 @@ func (*Conflict) Error() string { return store.ErrChanged.Error() }
 // Open finds a flow by a file's name, a stored name or name@3. It returns what is saved there now, and the text to
 // start from: that of start unless it is nil, and else of the version named. A file need not exist.
 func Open(flows *store.Store, user, ref string, start []byte) (o Origin, saved Saved, text []byte, err error) {
-	o = Origin{File: ref, store: flows, user: user}
+	o = Origin{File: ref, store: flows, user: user, pinned: new(atomic.Pointer[store.Version])}
+	o.pinned.Store(&store.Version{})
 	if !flow.IsFile(ref) {
 		var number int
 		o.File = ""
@@ -59,7 +61,8 @@ func Open(flows *store.Store, user, ref string, start []byte) (o Origin, saved S
 		version, err := o.version(number)
 		switch {
 		case err == nil:
-			o.pinned, text = *version, version.Text
+			o.pinned.Store(version)
+			text = version.Text
 		case start == nil || !errors.Is(err, store.ErrNoFlow):
 			return o, saved, nil, err
 		}
@@ -149,19 +152,19 @@ func (o Origin) Versions() ([]store.Version, error) {
 
 // Save saves a text, which need not be a valid flow. It fails with a [*Conflict] unless base is still what is saved.
 func (o Origin) Save(text []byte, base Saved) (Saved, error) {
-	if o.File != "" {
-		theirs, err := o.Latest()
-		if err == nil && !theirs.Holds(text) && (theirs.Exists != base.Exists || !bytes.Equal(theirs.Text, base.Text)) {
-			err = &Conflict{theirs}
-		}
-		if err == nil {
-			err = atomicfile.WriteBytes(o.File, text)
-		}
-		return Saved{Exists: true, Text: text}, err
+	// A stored flow's text is compared too: one that was deleted and made again may be at the same number.
+	theirs, err := o.Latest()
+	switch {
+	case err != nil:
+		return Saved{}, err
+	case !theirs.Holds(text) && (theirs.Exists != base.Exists || !bytes.Equal(theirs.Text, base.Text)):
+		return Saved{}, &Conflict{theirs}
+	case o.File != "":
+		return Saved{Exists: true, Text: text}, atomicfile.WriteBytes(o.File, text)
 	}
-	version, _, err := o.store.Save(store.Version{Name: o.Name, User: o.user, Path: o.pinned.Path, Files: o.pinned.Files, Text: text}, base.Version)
+	pinned := o.pinned.Load()
+	version, _, err := o.store.Save(store.Version{Name: o.Name, User: o.user, Path: pinned.Path, Files: pinned.Files, Text: text}, base.Version)
 	if errors.Is(err, store.ErrChanged) {
-		var theirs Saved
 		if theirs, err = o.Latest(); err == nil {
 			err = &Conflict{theirs}
 		}
@@ -170,6 +173,19 @@ func (o Origin) Save(text []byte, base Saved) (Saved, error) {
 		return Saved{}, err
 	}
 	return Saved{true, text, version.Number}, nil
+}
+
+// Follow takes over the copies of file subflows that a saved version has, so that the next save does not put the
+// older ones back.
+func (o Origin) Follow(saved Saved) error {
+	if o.File != "" {
+		return nil
+	}
+	version, err := o.version(saved.Version)
+	if err == nil {
+		o.pinned.Store(version)
+	}
+	return err
 }
 
 // Read is [Read] for a text of this flow.
@@ -181,7 +197,8 @@ func (o Origin) Checker(tasks []string) Checker {
 		if o.File != "" {
 			return flow.ParseFile(o.File, text)
 		}
-		return flow.ParseStored(flow.Doc{Name: o.Name, File: o.Name, Path: o.pinned.Path, Files: o.pinned.Files}, text)
+		pinned := o.pinned.Load()
+		return flow.ParseStored(flow.Doc{Name: o.Name, File: o.Name, Path: pinned.Path, Files: pinned.Files}, text)
 	}}
 }
 
@@ -206,7 +223,7 @@ func (o Origin) Resolve(ref string) string {
 	if !flow.IsFile(ref) || filepath.IsAbs(ref) {
 		return ref
 	}
-	dir := filepath.Dir(o.File + o.pinned.Path)
+	dir := filepath.Dir(o.File + o.pinned.Load().Path)
 	return dir + "/" + filepath.Clean(ref)
 }
 

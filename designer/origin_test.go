@@ -54,3 +54,18 @@ func TestTwoDesignersKeepTheirOwnDrafts(t *testing.T) {
 		t.Errorf("after one is saved, the drafts are %v (%v)", drafts, err)
 	}
 }
+
+func TestAStoredFlowThatWasMadeAgainIsNotOverwritten(t *testing.T) {
+	flows := newStore(t)
+	origin, saved, text, err := designer.Open(flows, "", "order", []byte("steps: []\n"))
+	must(t, err)
+	saved, err = origin.Save(text, saved)
+	must(t, err)
+	must(t, flows.Delete("order"))
+	_, err = origin.Save([]byte("steps: {log: theirs}\n"), designer.Saved{})
+	must(t, err)
+	_, err = origin.Save([]byte("steps: {log: mine}\n"), saved)
+	if _, ok := errors.AsType[*designer.Conflict](err); !ok {
+		t.Errorf("saving gives %v", err)
+	}
+}

@@ -84,6 +84,9 @@ type Row struct {
 	keys []string
 }
 
+// Intact reports whether the row is an entry that is still as it began.
+func (r Row) Intact() bool { return r.keys != nil && r.Text == r.was }
+
 // Rows returns the lines of a Keyed field's value. Where keys can nest, they are joined by dots.
 func (f Field) Rows(v *source.Node) []Row {
 	if v == nil || v.Len() == 0 && f.Required {
@@ -172,7 +175,7 @@ func (f Field) ValueChanged(row Row) bool { return f.RowValue(row.Text) != f.Row
 
 // CheckRow says what is wrong with one of the rows.
 func (f Field) CheckRow(rows []Row, i int) error {
-	if rows[i].Text == rows[i].was && rows[i].keys != nil || strings.TrimSpace(rows[i].Text) == "" {
+	if rows[i].Intact() || strings.TrimSpace(rows[i].Text) == "" {
 		return nil
 	}
 	keys, rest := f.cutRow(rows[i].Text)
@@ -180,7 +183,10 @@ func (f Field) CheckRow(rows []Row, i int) error {
 		if j == i || strings.TrimSpace(row.Text) == "" {
 			continue
 		}
-		other, _ := f.cutRow(row.Text)
+		other := row.keys
+		if !row.Intact() {
+			other, _ = f.cutRow(row.Text)
+		}
 		if keys == nil {
 			return errors.New("write key = value; a value without a key must be the only row")
 		}
@@ -205,9 +211,16 @@ func (f Field) FromRows(old *source.Node, rows []Row) *source.Node {
 	type setting struct {
 		keys []string
 		to   *source.Node
+		row  int
 	}
 	var settings []setting
-	for _, row := range rows {
+	// lastRow has the last row of each key of the value itself, which is what a new key is put in order by.
+	lastRow := map[string]int{}
+	for i, row := range rows {
+		if row.Intact() {
+			lastRow[row.keys[0]] = i
+			continue
+		}
 		keys, rest := f.cutRow(row.Text)
 		if f.Interpolated() {
 			rest = CloseBraces(rest)
@@ -220,24 +233,22 @@ func (f Field) FromRows(old *source.Node, rows []Row) *source.Node {
 			return to
 		}
 		if !blank {
-			settings = append(settings, setting{keys, to})
+			settings, lastRow[keys[0]] = append(settings, setting{keys, to, i}), i
 		}
 		if row.keys != nil && !slices.Equal(keys, row.keys) {
 			v = rekeyed(v, row.keys, keys)
 		}
 	}
-	if len(settings) == 0 {
+	if len(lastRow) == 0 {
 		return nil
 	}
-	for i, s := range settings {
+	for _, s := range settings {
 		v = v.Update(pathOf(s.keys[:len(s.keys)-1]), func(parent *source.Node) *source.Node {
 			last := len(s.keys) - 1
 			if parent.Get(s.keys[last]) == nil && last > 0 {
 				return parent.With(s.keys[last], s.to)
 			}
-			return parent.WithBefore(s.keys[last], s.to, func(key string) bool {
-				return slices.ContainsFunc(settings[i+1:], func(later setting) bool { return later.keys[0] == key })
-			})
+			return parent.WithBefore(s.keys[last], s.to, func(key string) bool { return lastRow[key] > s.row })
 		})
 	}
 	return v

@@ -29,6 +29,11 @@ func Read(file string, text []byte) Snapshot {
 	return Snapshot{Root: root, format: format}
 }
 
+// Unread returns a text as it is, at no cost, for a [Keeper].
+func Unread(text []byte) Snapshot {
+	return Snapshot{Root: source.NewMap(), Fault: errors.New("the text has not been read"), broken: text}
+}
+
 // Text returns the bytes to save, having checked that they read back as the tree.
 func (s Snapshot) Text() ([]byte, error) {
 	if s.Fault != nil {

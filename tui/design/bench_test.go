@@ -28,7 +28,7 @@ func openLarge(b *testing.B, steps int) *screen {
 		b.Fatal(err)
 	}
 	app := &kit.App{Services: kit.Services{Store: db.Namespace(""), Engine: engine.New()}}
-	s, err := open(app, kit.DesignRequest{Ref: "large", Text: []byte(text.String()), Step: fmt.Sprintf("s%05d", steps/2)}, &Clipboard{})
+	s, err := open(app, kit.DesignRequest{Ref: "large", Text: []byte(text.String()), Step: fmt.Sprintf("s%05d", steps/2)}, &clipboard{})
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -55,6 +55,12 @@ func (s *screen) draftWritten(err error) {
 	s.draftFailed = err != nil
 }
 
+// backToTheFlow makes the flow itself what is kept and checked, after an edit or a form.
+func (s *screen) backToTheFlow() {
+	s.keepDraft(s.session.Snapshot)
+	s.check()
+}
+
 func (s *screen) check() {
 	snapshot, revision := s.session.Snapshot, s.session.Revision
 	s.checks.run(func() func() {

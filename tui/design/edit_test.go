@@ -135,6 +135,17 @@ func TestSecretsAreMaskedUntilRevealed(t *testing.T) {
 	d.expectSaved(term, strings.Replace(text, "app", "apps", 1))
 }
 
+func TestAMaskedCopyIsNotPastedAsItsSecret(t *testing.T) {
+	const step = "  - set: {password: hunter2-hunter2}\n"
+	d, term := openFile(t, "steps:\n"+step)
+	term.Press("y")
+	term.WaitFor("the clipboard", func(string) bool { return strings.Contains(term.Clipboard(), "***") })
+	term.Paste(term.Clipboard())
+	d.expectSaved(term, "steps:\n"+step+step)
+	term.Paste("set: {token: '***'}")
+	term.Wait("Paste with ***?")
+}
+
 func TestTryingAStepOnTheLastRun(t *testing.T) {
 	d := newDesk(t)
 	d.write("flow.yaml", "steps:\n  - set: {copy: '${{ password }}', double: '${{ n * 2 }}'}\n  - name: touch\n    run: echo ${{ double }} ${{ copy }} | tee -a trail\n")
@@ -177,6 +188,8 @@ func TestExternalEditor(t *testing.T) {
 	term.Press("E")
 	term.Wait("over")
 	d.expectSaved(term, strings.NewReplacer(": 5 ", ": 6 ", "done", "over").Replace(three))
+	term.Press("q")
+	term.WaitExit()
 	if left, _ := filepath.Glob(filepath.Join(d.dir, "ruflo-edit-*")); left != nil {
 		t.Errorf("left behind: %v", left)
 	}

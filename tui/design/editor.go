@@ -10,54 +10,91 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/ruflo-go/ruflo/designer"
-	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/tui/kit"
 	"github.com/ruflo-go/ruflo/tui/theme"
 )
 
-// runEditor lets the user's editor change a text, in a file of this name that only the user can read. It starts at a
-// line if it knows how. Done is not called if the editor fails or changes nothing.
-func (s *screen) runEditor(name string, text []byte, line int, done func(edited []byte)) {
-	kit.Await(s.app, "Starting the editor", func() (string, error) {
-		dir, err := os.MkdirTemp("", "ruflo-edit-")
-		if err != nil {
-			return "", err
-		}
-		file := filepath.Join(dir, name)
-		return file, os.WriteFile(file, text, 0o600)
-	}, func(file string) {
-		editor := cmp.Or(strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")), "vi")
-		arguments := []string{"-c", editor + ` "$@"`, "editor"}
-		if slices.Contains([]string{"vi", "vim", "nvim", "nano", "emacs", "micro", "kak"}, filepath.Base(strings.Fields(editor)[0])) {
-			arguments = append(arguments, "+"+strconv.Itoa(max(line, 1)))
-		}
-		s.app.Exec(exec.Command("sh", append(arguments, file)...), func(failure error) {
-			kit.Await(s.app, "Editing", func() ([]byte, error) {
-				defer os.RemoveAll(filepath.Dir(file))
-				if failure != nil {
-					return nil, errors.New(editor + " ended with " + failure.Error() + ", so nothing was changed; $EDITOR chooses the editor")
-				}
-				return os.ReadFile(file)
-			}, func(edited []byte) {
-				if !bytes.Equal(edited, text) {
-					done(edited)
+// handover is a text that the user's editor gets, in a file that only the user can read.
+type handover struct {
+	name string
+	text []byte
+	// line is where the editor starts, if it knows how.
+	line int
+	// rejected means that the text is an earlier edit which did not parse, and so is a change as it stands.
+	rejected bool
+	// take is given the text if the editor has changed it. Whole returns the flow with that text in it.
+	take  func(edited []byte)
+	whole func(edited []byte) designer.Snapshot
+
+	file string
+}
+
+func (h *handover) write() error {
+	dir, err := os.MkdirTemp("", "ruflo-edit-")
+	if err != nil {
+		return err
+	}
+	h.file = filepath.Join(dir, h.name)
+	if err = os.WriteFile(h.file, h.text, 0o600); err != nil {
+		return errors.Join(err, os.RemoveAll(dir))
+	}
+	return nil
+}
+
+func (h *handover) remove() { _ = os.RemoveAll(filepath.Dir(h.file)) } // At worst it stays with other temporary files.
+
+func (s *screen) runEditor(h handover) {
+	editor := cmp.Or(strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")), "vi")
+	arguments := []string{"-c", editor + ` "$@"`, "editor"}
+	if slices.Contains([]string{"vi", "vim", "nvim", "nano", "emacs", "micro", "kak"}, filepath.Base(strings.Fields(editor)[0])) {
+		arguments = append(arguments, "+"+strconv.Itoa(max(h.line, 1)))
+	}
+	kit.Do(s.app, "Starting the editor", h.write, func() {
+		s.handedOver = &h
+		s.app.Exec(exec.Command("sh", append(arguments, h.file)...), func(failure error) {
+			kit.Await(s.app, "Editing", func() ([]byte, error) { return os.ReadFile(h.file) }, func(edited []byte) {
+				done := func() { s.handedOver = nil; s.app.Spawn(h.remove) }
+				take := func() { done(); h.take(edited) }
+				switch changed := h.rejected || !bytes.Equal(edited, h.text); {
+				case failure == nil && changed:
+					take()
+				case failure == nil:
+					done()
+					s.app.Warn("Nothing was changed. An editor with a window of its own must wait: EDITOR='code --wait'")
+				case changed:
+					s.app.Ask("The editor failed", kit.Lines(theme.Plain, editor+" ended with "+failure.Error()+", after it had changed the text."),
+						kit.Option{Key: "y", Label: "Take the changes; u undoes them", Do: take}, kit.Option{Key: "esc", Label: "Discard them", Do: done})
+				default:
+					done()
+					s.app.Fail("The editor failed", errors.New(editor+" ended with "+failure.Error()+", so nothing was changed; $EDITOR chooses the editor"))
 				}
 			})
 		})
 	})
 }
 
+// rescue makes a draft of what the editor had written when the program was ended.
+func (s *screen) rescue(h *handover) {
+	if edited, err := os.ReadFile(h.file); err == nil && !bytes.Equal(edited, h.text) {
+		s.keeper.Keep(h.whole(edited), s.saved)
+	}
+	if s.keeper.Flush() == nil {
+		h.remove()
+	}
+}
+
 func (s *screen) editFlow() {
 	s.known(func(a *designer.Analysis) {
-		line := s.faultLine()
+		line := lineOf(s.session.Fault)
 		if notes := a.Notes(s.selected()); notes != nil && notes.Step != nil {
 			line = notes.Step.Node.Line
 		}
-		name := "flow" + cmp.Or(filepath.Ext(s.origin.File), ".yaml")
-		s.runEditor(name, a.Bytes, line, func(edited []byte) { s.replaceText("editing the text", edited, func() {}) })
+		s.runEditor(handover{
+			name: "flow" + cmp.Or(filepath.Ext(s.origin.File), ".yaml"), text: a.Bytes, line: line, whole: s.origin.Read,
+			take: func(edited []byte) { s.replaceText("editing the text", edited, func() {}) },
+		})
 	})
 }
 
@@ -72,85 +109,26 @@ func (s *screen) editSteps() {
 		s.refuse(err)
 		return
 	}
-	var take func(edited []byte)
-	take = func(edited []byte) {
-		steps, err := designer.ParseSteps("step.yaml", edited)
+	h := handover{name: "step.yaml", text: text}
+	h.whole = func(edited []byte) designer.Snapshot {
+		steps, err := designer.ParseSteps(h.name, edited)
+		if err != nil {
+			return s.session.Snapshot
+		}
+		snapshot, _ := s.session.With(span.Replace(steps...).Root)
+		return snapshot
+	}
+	h.take = func(edited []byte) {
+		steps, err := designer.ParseSteps(h.name, edited)
 		if err == nil {
 			s.apply("editing "+s.spanName(span), span.Replace(steps...))
 			return
 		}
-		s.app.Ask("That does not parse", faultLines(err),
-			kit.Option{Key: "e", Label: "Edit it again", Do: func() { s.runEditor("step.yaml", edited, lineOf(err), take) }},
+		again := h
+		again.text, again.line, again.rejected = edited, lineOf(err), true
+		s.app.Ask("That does not parse", faultLines(err, !s.hides(edited)),
+			kit.Option{Key: "e", Label: "Edit it again", Do: func() { s.runEditor(again) }},
 			kit.Option{Key: "esc", Label: "Discard the change"})
 	}
-	s.runEditor("step.yaml", text, 1, take)
-}
-
-func lineOf(err error) int {
-	if problems, ok := errors.AsType[flow.Problems](err); ok {
-		return problems[0].Line
-	}
-	return 0
-}
-
-func (s *screen) faultLine() int { return lineOf(s.session.Fault) }
-
-func faultLines(err error) []kit.Line {
-	problems, ok := errors.AsType[flow.Problems](err)
-	if !ok {
-		return kit.Lines(theme.Bad, "✗ "+err.Error())
-	}
-	problem := problems[0]
-	problem.File = filepath.Base(problem.File)
-	return slices.Concat(kit.Lines(theme.Bad, "✗ "+problem.Error()), []kit.Line{nil}, kit.Lines(theme.Plain, problem.Excerpt()))
-}
-
-func (s *screen) drawFault(c kit.Canvas) {
-	s.detail.shown = detailKey{}
-	s.detail.view.SetLines(append(slices.Insert(faultLines(s.session.Fault), 0, nil), nil,
-		kit.Hint("enter", "mends the lines around the error here"), kit.Hint("e", "opens the text in $EDITOR")))
-	s.detail.view.Draw(kit.Pane{Title: kit.Plain("The text cannot be shown as steps")}.Draw(c, true))
-}
-
-// mendReach is how many lines on each side of a syntax error are offered for editing.
-const mendReach = 4
-
-// mend edits the lines around a syntax error, one field each.
-func (s *screen) mend() {
-	text, _ := s.session.Text() // A text with a fault is returned as it is.
-	if !utf8.Valid(text) || s.faultLine() == 0 {
-		s.editFlow()
-		return
-	}
-	lines := strings.Split(string(text), "\n")
-	at := min(s.faultLine(), len(lines)) - 1
-	first, end := max(at-mendReach, 0), min(at+mendReach+1, len(lines))
-	form := &kit.Form{Title: "Mend the text"}
-	edited := func() []byte {
-		result := slices.Clone(lines)
-		for i, field := range form.Fields {
-			result[first+i] = field.Value + lines[first+i][len(strings.TrimSuffix(lines[first+i], "\r")):]
-		}
-		return []byte(strings.Join(result, "\n"))
-	}
-	for i := first; i < end; i++ {
-		form.Fields = append(form.Fields, &kit.Field{Label: strconv.Itoa(i + 1), Value: strings.TrimSuffix(lines[i], "\r")})
-	}
-	state, checks := faultLines(s.session.Fault)[:1], background{app: s.app}
-	for _, field := range form.Fields {
-		field.Preview = func(string) []kit.Line { return state }
-	}
-	form.Changed = func(*kit.Field) {
-		text := edited()
-		checks.run(func() func() {
-			lines := kit.Lines(theme.Good, "✓ It parses")
-			if fault := s.origin.Read(text).Fault; fault != nil {
-				lines = faultLines(fault)[:1]
-			}
-			return func() { state = lines; form.Refresh() }
-		})
-	}
-	form.Submit = func() error { s.replaceText("mending the text", edited(), func() {}); return nil }
-	s.app.Form(form)
-	form.Focus(form.Fields[at-first])
+	s.runEditor(h)
 }

@@ -37,7 +37,7 @@ func (s *screen) form(verb string, base designer.Edit, isNew bool) *form {
 	f := &form{screen: s, verb: verb, place: designer.Find(base.Root, base.Rows), isNew: isNew}
 	f.previews.app = s.app
 	f.dialog = &kit.Form{
-		Title: f.heading(), Submit: f.submit, Changed: f.typed, Cancel: f.cancel,
+		Title: f.heading(), Submit: f.submit, Changed: f.typed, Cancel: f.close,
 		Extra: func() keys.Group { return formKeys().Bind(f) },
 	}
 	for _, field := range f.place.Fields() {
@@ -176,15 +176,13 @@ func (f *form) submit() error {
 		edit.Rows = place.Child(0).Rows()
 	}
 	f.apply(f.verb+" "+f.rows.name(place), edit)
-	f.cancel()
+	f.close()
 	return nil
 }
 
-// cancel goes back to checking the flow itself.
-func (f *form) cancel() {
+func (f *form) close() {
 	f.closed = true
-	f.keepDraft(f.session.Snapshot)
-	f.check()
+	f.backToTheFlow()
 }
 
 func formKeys() keys.Table[*form] {

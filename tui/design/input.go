@@ -72,10 +72,19 @@ func (in *input) newLine(text string) *kit.Field {
 func (in *input) addRow(at int, row designer.Row) {
 	line := in.newLine(row.Text)
 	line.Placeholder = "key = value"
-	in.lines, in.rows = slices.Insert(in.lines, at, line), slices.Insert(in.rows, at, row)
-	for _, line := range in.lines {
-		line.Label = ""
+	if check := line.Check; row.Intact() {
+		// Every line is checked at every key, so one that is as it began must not even look for its place.
+		line.Check = func(text string) error {
+			if text == row.Text {
+				return nil
+			}
+			return check(text)
+		}
 	}
+	if len(in.lines) > 0 {
+		in.lines[0].Label = ""
+	}
+	in.lines, in.rows = slices.Insert(in.lines, at, line), slices.Insert(in.rows, at, row)
 	in.lines[0].Label = in.Label
 }
 
@@ -119,7 +128,7 @@ func (in *input) empty() bool {
 
 // hidden leaves out an empty field that would mean nothing.
 func (in *input) hidden() bool {
-	return in.empty() && (in.Needs != "" && in.form.named(in.Needs).empty() || in.Key == "undo_on" && in.form.place.Node.Get("undo") == nil)
+	return (in.Needs != "" && in.form.named(in.Needs).empty() || in.Key == "undo_on" && in.form.place.Node.Get("undo") == nil) && in.empty()
 }
 
 func (in *input) write(subject *source.Node) *source.Node {

@@ -98,7 +98,7 @@ func viewKeys() keys.Table[*screen] {
 		{Keys: "i", Help: "Give a sample input, for previews and trials", Disabled: parses, Do: (*screen).askSample},
 		{Keys: "H", Hint: "history", Help: "Browse the versions and the unsaved changes; restore one", Do: (*screen).history},
 		{Keys: "x", Hint: "export", Help: "Export the flow", Disabled: parses, Do: (*screen).export},
-		{Keys: "R", Help: "Reveal the secrets written in the flow, or mask them again", Disabled: parses, Do: func(s *screen) { s.revealed = !s.revealed }},
+		{Keys: "R", Help: "Reveal the secrets written in the flow, or mask them again", Do: func(s *screen) { s.revealed = !s.revealed }},
 	}}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/ruflo-go/ruflo/designer"
 	"github.com/ruflo-go/ruflo/designer/source"
 	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/value"
 	"github.com/ruflo-go/ruflo/exports/graph"
 	"github.com/ruflo-go/ruflo/tui/kit"
 	"github.com/ruflo-go/ruflo/tui/theme"
@@ -60,6 +61,7 @@ func (s *screen) copy() {
 		shown[i] = step.Holding(designer.Masked(s.rows.masker(span.Place), "", step.Value))
 	}
 	if text, err := designer.StepsText(shown); err == nil {
+		s.clipboard.masked, s.clipboard.copied = string(text), span.Steps()
 		s.app.Copy(s.spanName(span), string(text))
 	}
 }
@@ -69,16 +71,27 @@ func (s *screen) paste(side side, steps []*source.Entry) {
 	s.apply("pasting", list.Paste(at, steps, s.names()))
 }
 
-// Type takes text that the terminal pastes as steps.
+// Type takes text that the terminal pastes as steps. What was copied here gets its secrets back.
 func (s *screen) Type(msg tea.Msg) {
 	pasted, ok := msg.(tea.PasteMsg)
 	if !ok || s.session.Fault != nil {
 		return
 	}
 	text := kit.Pasted(pasted)
-	kit.Await(s.app, "Pasting", func() ([]*source.Entry, error) { return designer.ParseSteps("pasted text", []byte(text)) }, func(steps []*source.Entry) {
+	paste := func(steps []*source.Entry) {
 		s.paste(designer.Span.After, steps)
 		s.app.Toast("Pasted " + graph.Count(len(steps), "step"))
+	}
+	if s.clipboard.copied != nil && strings.TrimSpace(text) == strings.TrimSpace(s.clipboard.masked) {
+		paste(s.clipboard.copied)
+		return
+	}
+	kit.Await(s.app, "Pasting", func() ([]*source.Entry, error) { return designer.ParseSteps("pasted text", []byte(text)) }, func(steps []*source.Entry) {
+		if !strings.Contains(text, value.Masked) {
+			paste(steps)
+			return
+		}
+		s.app.Confirm("Paste with ***?", "The text holds ***, which is how a copy hides a secret. To copy the secret itself, reveal it first with R.", "Paste it as it is", func() { paste(steps) })
 	})
 }
 

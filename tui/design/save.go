@@ -2,11 +2,10 @@ package design
 
 import (
 	"errors"
+	"fmt"
 	"strconv"
-	"time"
 
 	"github.com/ruflo-go/ruflo/designer"
-	"github.com/ruflo-go/ruflo/engine/value"
 	"github.com/ruflo-go/ruflo/exports/graph"
 	"github.com/ruflo-go/ruflo/tui/kit"
 	"github.com/ruflo-go/ruflo/tui/theme"
@@ -34,16 +33,25 @@ func (s *screen) saveOver(base designer.Saved, then func()) {
 				return
 			}
 			if err != nil {
-				s.app.Fail("Saving failed", err)
+				s.failToSave(err)
 				return
 			}
 			s.saved, s.savedRevision = saved, revision
+			s.keepDraft(s.session.Snapshot) // The user may have stopped waiting, and edited on.
 			s.sayIsSaved(a)
 			if then != nil {
 				then()
 			}
 		})
 	})
+}
+
+func (s *screen) failToSave(err error) {
+	advice := "Your changes are still here, and are kept as a draft. x exports the flow to another file."
+	if s.draftFailed {
+		advice = "Your changes are still here, but no draft of them can be kept. x exports the flow to another file, and E opens its text in $EDITOR."
+	}
+	s.app.Fail("Saving failed", fmt.Errorf("%w\n\n%s", err, advice))
 }
 
 func (s *screen) sayIsSaved(a *designer.Analysis) {
@@ -77,9 +85,11 @@ func (s *screen) resolve(theirs designer.Saved, mine []byte, then func()) {
 }
 
 func (s *screen) load(theirs designer.Saved) {
-	s.replaceText("loading their changes", theirs.Text, func() {
-		s.saved, s.savedRevision = theirs, s.session.Revision
-		s.keepDraft(s.session.Snapshot)
+	kit.Do(s.app, "Loading their changes", func() error { return s.origin.Follow(theirs) }, func() {
+		s.replaceText("loading their changes", theirs.Text, func() {
+			s.saved, s.savedRevision = theirs, s.session.Revision
+			s.keepDraft(s.session.Snapshot)
+		})
 	})
 }
 
@@ -106,9 +116,7 @@ func (s *screen) BeforeLeave(leave func()) {
 		done()
 		return
 	}
-	keep := kit.Option{Key: "l", Label: "Leave them for later, as a draft", Do: func() {
-		kit.Await(s.app, "Keeping the draft", func() (struct{}, error) { return struct{}{}, s.keeper.Flush() }, func(struct{}) { done() })
-	}}
+	keep := kit.Option{Key: "l", Label: "Leave them for later, as a draft", Do: func() { kit.Do(s.app, "Keeping the draft", s.keeper.Secure, done) }}
 	if s.request.Done != nil {
 		keep.Label = "Go on with them unsaved; they are kept as a draft"
 	}
@@ -121,7 +129,7 @@ func (s *screen) BeforeLeave(leave func()) {
 // offerDraft offers the newest of the drafts that earlier programs left.
 func (s *screen) offerDraft() {
 	draft := s.offered[0]
-	text := "Changes to " + s.origin.Label() + " from " + value.FormatDuration(time.Since(draft.Kept).Round(time.Second)+time.Second) + " ago were never saved."
+	text := "Changes to " + s.origin.Label() + " from " + kit.Relative(draft.Kept) + " have not been saved."
 	if !draft.Base.Holds(s.saved.Text) && s.saved.Exists {
 		text += " The flow has been changed since; saving the draft will ask first."
 	}
@@ -140,7 +148,7 @@ func (s *screen) offerDraft() {
 			s.showDiff("The draft", s.saved.Text, draft.Text)
 		}},
 		kit.Option{Key: "d", Label: "Discard it", Do: func() {
-			kit.Await(s.app, "Discarding the draft", func() (struct{}, error) { return struct{}{}, s.origin.Discard(draft) }, func(struct{}) {
+			kit.Do(s.app, "Discarding the draft", func() error { return s.origin.Discard(draft) }, func() {
 				if s.offered = s.offered[1:]; len(s.offered) > 0 {
 					s.offerDraft()
 				}

@@ -2,6 +2,7 @@ package design_test
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -96,4 +97,88 @@ func TestAFileThatDoesNotParseOpensOnItsError(t *testing.T) {
 	d.expectSaved(term, "steps:\r\n  - log: 'open'\r\n")
 	term.Press("u")
 	term.Wait("does not parse")
+}
+
+func TestABrokenTextShowsNoLineThatMayBeSecretUntilRevealed(t *testing.T) {
+	d, term := openFile(t, "steps:\n  - name: dump\n    env:\n      DB_PASSWORD: |-\n        hunter2-hunter2\n    run: 'login hunter2-hunter2\n")
+	term.Wait("may hold secrets")
+	term.Press("enter")
+	if term.Wait("R reveals them"); strings.Contains(term.Output(), "hunter2") {
+		t.Error("the secret was shown")
+	}
+	term.Type("R\r'")
+	term.Wait("It parses", "login hunter2-hunter2'")
+	term.WaitFor("the draft", func(string) bool { return strings.Contains(d.drafts(), "hunter2'") })
+}
+
+func TestADraftSurvivesASecondDesignerAndIsFoundThroughALink(t *testing.T) {
+	d, first := openFile(t, three)
+	d.must(os.Symlink("flow.yaml", filepath.Join(d.dir, "link.yaml")))
+	first.Press("d")
+	first.WaitFor("the draft", func(string) bool { return d.drafts() != "" })
+	second := d.open("link.yaml")
+	second.Wait("Restore the draft?")
+	second.Press("d", "q")
+	second.WaitExit()
+	first.Press("q", "l")
+	first.WaitExit()
+
+	third := d.open("link.yaml")
+	third.Wait("Restore the draft?")
+	third.Press("r", "ctrl+s")
+	third.Wait("Saved link.yaml")
+	if target, _ := os.Readlink(filepath.Join(d.dir, "link.yaml")); target != "flow.yaml" || strings.Contains(d.read("flow.yaml"), "name: one") {
+		t.Errorf("the link leads to %q, and the file has\n%s", target, d.read("flow.yaml"))
+	}
+}
+
+func TestASaveThatFailsKeepsTheChanges(t *testing.T) {
+	d := newDesk(t)
+	term := d.open("missing/flow.yaml")
+	term.Paste("log: kept")
+	term.Press("q", "s")
+	term.Wait("Saving failed", "create its directory", "still here")
+	d.must(os.Mkdir(filepath.Join(d.dir, "missing"), 0o700))
+	term.Press("esc", "q", "s")
+	if term.WaitExit(); d.read("missing/flow.yaml") != "steps:\n  - log: kept\n" || d.drafts() != "" {
+		t.Errorf("the file has %q, and the drafts are %q", d.read("missing/flow.yaml"), d.drafts())
+	}
+}
+
+func TestLoadingTheirVersionKeepsItsSubflows(t *testing.T) {
+	d := newDesk(t)
+	importWith := func(part string) {
+		d.write("order.yaml", "steps:\n  - log: first\n  - subflow: ./part.yaml\n")
+		d.write("part.yaml", "steps: {set: {part: "+part+"}}\n")
+		doc, err := d.Store.Resolve(filepath.Join(d.dir, "order.yaml"))
+		d.must(err)
+		_, _, err = d.Store.Import(doc, "tester")
+		d.must(err)
+	}
+	importWith("old")
+	term := d.open("order")
+	importWith("theirs")
+	term.Press("d", "ctrl+s", "l", "J", "ctrl+s")
+	term.Wait("as version 3")
+	if part := d.run("order", nil).Context["part"]; part != "theirs" {
+		t.Errorf("the subflow is the %v one", part)
+	}
+}
+
+func TestWhatTheEditorWroteSurvivesItsFailureAndAClosedTerminal(t *testing.T) {
+	for _, key := range []string{"e", "E"} {
+		t.Run(key, func(t *testing.T) {
+			d := newDesk(t)
+			d.write("flow.yaml", three)
+			d.write("editor", `sed 's/total: 5 /total: 6 /' "$1" > edited && cat edited > "$1"; exit 1`)
+			term := d.open("flow.yaml", "EDITOR=sh editor", "TMPDIR="+d.dir)
+			term.Press(key)
+			term.Wait("The editor failed", "Take the changes")
+			term.Signal(syscall.SIGHUP)
+			term.WaitExit()
+			if left, _ := filepath.Glob(filepath.Join(d.dir, "ruflo-edit-*")); left != nil || !strings.Contains(d.drafts(), strings.Replace(three, ": 5 ", ": 6 ", 1)) {
+				t.Errorf("left behind: %v; the drafts are %q", left, d.drafts())
+			}
+		})
+	}
 }

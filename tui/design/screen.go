@@ -15,14 +15,19 @@ import (
 	"github.com/ruflo-go/ruflo/tui/kit"
 )
 
-// Clipboard holds the steps that were last cut or copied. The designers of one program share one.
-type Clipboard struct{ steps []*source.Entry }
+// clipboard holds the steps that were last cut or copied. The designers of one program share one.
+type clipboard struct {
+	steps []*source.Entry
+	// masked is the text that the terminal's clipboard was last given, and copied the steps that it stands for.
+	masked string
+	copied []*source.Entry
+}
 
 // Route returns what opens designers, for [kit.Routes].
 func Route() func(*kit.App, kit.DesignRequest) (kit.Screen, error) {
-	clipboard := &Clipboard{}
+	shared := &clipboard{}
 	return func(app *kit.App, request kit.DesignRequest) (kit.Screen, error) {
-		return open(app, request, clipboard)
+		return open(app, request, shared)
 	}
 }
 
@@ -30,7 +35,7 @@ func Route() func(*kit.App, kit.DesignRequest) (kit.Screen, error) {
 type screen struct {
 	app       *kit.App
 	request   kit.DesignRequest
-	clipboard *Clipboard
+	clipboard *clipboard
 
 	origin  designer.Origin
 	checker designer.Checker
@@ -40,6 +45,8 @@ type screen struct {
 	savedRevision int
 	keeper        *designer.Keeper
 	offered       []designer.Draft
+	// handedOver is set while the user's editor has a text that has not been taken back.
+	handedOver *handover
 
 	// analysis may lag behind the session; analysed is its revision.
 	analysis *designer.Analysis
@@ -64,8 +71,8 @@ type screen struct {
 }
 
 // open reads a flow. It runs off the interface's goroutine.
-func open(app *kit.App, request kit.DesignRequest, clipboard *Clipboard) (*screen, error) {
-	s := &screen{app: app, request: request, clipboard: clipboard, diagram: diagram.New(app), checks: background{app: app}, covering: background{app: app}}
+func open(app *kit.App, request kit.DesignRequest, shared *clipboard) (*screen, error) {
+	s := &screen{app: app, request: request, clipboard: shared, diagram: diagram.New(app), checks: background{app: app}, covering: background{app: app}}
 	var text []byte
 	var err error
 	if s.origin, s.saved, text, err = designer.Open(app.Store, app.User, request.Ref, request.Text); err != nil {
@@ -135,7 +142,12 @@ func (s *screen) Resume() {
 }
 
 // Close writes the draft, if one is still wanted: the terminal may have gone away.
-func (s *screen) Close() { _ = s.keeper.Flush() } // There is nowhere left to report a failure.
+func (s *screen) Close() {
+	if s.handedOver != nil {
+		s.rescue(s.handedOver)
+	}
+	_ = s.keeper.Secure() // There is nowhere left to report a failure.
+}
 
 func (s *screen) modified() bool { return s.session.Revision != s.savedRevision }
 
@@ -170,8 +182,8 @@ func (s *screen) apply(label string, edit designer.Edit) {
 }
 
 // try is apply for an edit that can be refused. It reports whether it was made.
-func (s *screen) try(label string, make func() (designer.Edit, error)) bool {
-	edit, err := make()
+func (s *screen) try(label string, attempt func() (designer.Edit, error)) bool {
+	edit, err := attempt()
 	if err != nil {
 		s.refuse(err)
 	} else {
@@ -203,8 +215,7 @@ func (s *screen) changed(rows []int) {
 	s.anchor = nil
 	s.rows.reset()
 	s.tree.Select(rows...)
-	s.keepDraft(s.session.Snapshot)
-	s.check()
+	s.backToTheFlow()
 }
 
 func (s *screen) undo() { s.travel("Undid ", s.session.Undo) }

@@ -107,5 +107,5 @@ func (f *flows) recentRuns(name string) []kit.Line {
 	if len(latest) == 0 {
 		return nil
 	}
-	return []kit.Line{append(kit.Labelled("runs", labelWidth, strip(latest)...), theme.Dim.Of("  "+relative(latest[0].StartedAt)))}
+	return []kit.Line{append(kit.Labelled("runs", labelWidth, strip(latest)...), theme.Dim.Of("  "+kit.Relative(latest[0].StartedAt)))}
 }

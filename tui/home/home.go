@@ -205,10 +205,7 @@ func (s *Screen) BeforeLeave(leave func()) {
 // cancelAndLeave stays until the undos have run, since leaving would suspend them.
 func (s *Screen) cancelAndLeave(leave func()) {
 	s.driver.Cancel()
-	kit.Await(s.app, "Cancelling", func() (struct{}, error) {
-		s.driver.Wait(s.app.Context())
-		return struct{}{}, nil
-	}, func(struct{}) { leave() })
+	kit.Do(s.app, "Cancelling", func() error { s.driver.Wait(s.app.Context()); return nil }, leave)
 }
 
 // Announce tells the user what became of a run that was driven in the background.

@@ -116,7 +116,7 @@ func (b *inbox) describe(item store.Item) []kit.Line {
 		lines = append(lines, heading("Decisions")...)
 	}
 	for _, vote := range w.Votes {
-		lines = append(lines, kit.Line{theme.Good.Of("✓ "), theme.Plain.Of(vote.By + " " + vote.Outcome), theme.Dim.Of(" " + relative(vote.At))})
+		lines = append(lines, kit.Line{theme.Good.Of("✓ "), theme.Plain.Of(vote.By + " " + vote.Outcome), theme.Dim.Of(" " + kit.Relative(vote.At))})
 		lines = append(lines, kit.Lines(theme.Dim|theme.Italic, vote.Comment)...)
 	}
 	story, _, err := b.runs.storyOf(run)
@@ -138,7 +138,7 @@ func approvalFacts(item store.Item) []kit.Line {
 		}
 	}
 	if w.EscalateAt > 0 {
-		lines = append(lines, fact("escalates", "to "+strings.Join(w.EscalateTo, ", ")+", "+relative(item.Run.Time(w.EscalateAt))))
+		lines = append(lines, fact("escalates", "to "+strings.Join(w.EscalateTo, ", ")+", "+kit.Relative(item.Run.Time(w.EscalateAt))))
 	}
 	return lines
 }

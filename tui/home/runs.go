@@ -111,7 +111,7 @@ func (r *runs) row(run journal.Run) kit.Row {
 	if run.ID == r.marked {
 		text = slices.Insert(text, 0, (theme.Accent | theme.Bold).Of("◆ "))
 	}
-	row := kit.Row{Text: text, Right: append(kit.Line{standingOf(run)}, kit.Styled(theme.Dim, relative(run.StartedAt)).PadLeft(9)...)}
+	row := kit.Row{Text: text, Right: append(kit.Line{standingOf(run)}, kit.Styled(theme.Dim, kit.Relative(run.StartedAt)).PadLeft(9)...)}
 	if run.Error != nil {
 		row.Detail = kit.Styled(theme.Dim, run.Error.Step)
 	} else if len(run.Waits) > 0 {

@@ -90,8 +90,8 @@ func (s *Screen) answer(id int64, answer wait.Answer, done string) {
 
 func (s *Screen) cancel(run journal.Run) {
 	s.app.Ask(fmt.Sprintf("Cancel run %d of %s?", run.ID, run.Flow), kit.Lines(theme.Plain, "Its steps are stopped, and its undos run."),
+		kit.Option{Key: "esc", Label: "Leave it"},
 		kit.Option{Key: "y", Label: "Cancel the run", Do: func() {
 			s.answer(run.ID, wait.Answer{Verb: wait.Cancel}, fmt.Sprintf("Asked run %d to cancel", run.ID))
-		}},
-		kit.Option{Key: "esc", Label: "Leave it"})
+		}})
 }

@@ -140,7 +140,7 @@ func (r *runs) attention(run journal.Run) (lines []kit.Line) {
 	case run.Status == trace.Interrupted:
 		lines = append(lines, kit.Plain("No process is driving it; r resumes it."))
 	case run.Overdue(time.Now()):
-		lines = append(lines, kit.Styled(theme.Bad|theme.Bold, "! Overdue: a timer was due "+relative(run.Due)+"."))
+		lines = append(lines, kit.Styled(theme.Bad|theme.Bold, "! Overdue: a timer was due "+kit.Relative(run.Due)+"."))
 		if err := r.driver.Refusal(run.ID); err != nil {
 			lines = append(lines, kit.Plain(err.Error()))
 		}

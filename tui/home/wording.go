@@ -1,7 +1,6 @@
 package home
 
 import (
-	"fmt"
 	"strconv"
 	"time"
 
@@ -26,24 +25,7 @@ func advice(key, does string) kit.Line {
 
 func errorLines(err error) []kit.Line { return kit.Lines(theme.Bad, "✗ "+err.Error()) }
 
-// relative says roughly how long ago a time was, or how far ahead it is.
-func relative(t time.Time) string {
-	gap, format := time.Since(t), "%d%s ago"
-	if gap < 0 {
-		gap, format = -gap, "in %d%s"
-	} else if gap < 5*time.Second {
-		return "just now"
-	}
-	unit, name := time.Second, "s"
-	for i, larger := range []time.Duration{time.Minute, time.Hour, 24 * time.Hour} {
-		if gap.Round(unit) >= larger {
-			unit, name = larger, "mhd"[i:i+1]
-		}
-	}
-	return fmt.Sprintf(format, gap.Round(unit)/unit, name)
-}
-
-func moment(t time.Time) string { return t.Local().Format("2 Jan 15:04:05") + ", " + relative(t) }
+func moment(t time.Time) string { return t.Local().Format("2 Jan 15:04:05") + ", " + kit.Relative(t) }
 
 func number(id int64) string { return strconv.FormatInt(id, 10) }
 

@@ -152,15 +152,15 @@ func (a *App) Pop() {
 	}
 	screen := a.top().screen
 	a.layers, a.toasts = a.layers[:len(a.layers)-1], nil
-	resume := func(struct{}) {
+	resume := func() {
 		if resumer, ok := a.top().screen.(Resumer); ok {
 			resumer.Resume()
 		}
 	}
 	if closer, ok := screen.(Closer); ok {
-		Await(a, "Closing", func() (struct{}, error) { closer.Close(); return struct{}{}, nil }, resume)
+		Do(a, "Closing", func() error { closer.Close(); return nil }, resume)
 	} else {
-		resume(struct{}{})
+		resume()
 	}
 }
 
@@ -173,7 +173,7 @@ func (a *App) Quit() {
 	})
 }
 
-// Copy puts text on the clipboard through the terminal (OSC 52), and says that what was copied.
+// Copy puts text on the clipboard through the terminal (OSC 52), and says what was copied.
 func (a *App) Copy(what, text string) {
 	a.commands = append(a.commands, tea.SetClipboard(text))
 	a.Toast("Copied " + what)

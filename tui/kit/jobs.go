@@ -110,6 +110,11 @@ func Await[T any](a *App, label string, work func() (T, error), done func(T)) {
 	})
 }
 
+// Do is [Await] for work that has no result.
+func Do(a *App, label string, work func() error, done func()) {
+	Await(a, label, func() (struct{}, error) { return struct{}{}, work() }, func(struct{}) { done() })
+}
+
 // Hold keeps input back, in order, until release is called on the interface's goroutine. If that takes long,
 // the label is shown and ctrl+c stops the wait.
 func (a *App) Hold(label string) (release func()) {

@@ -1,8 +1,10 @@
 package kit
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/ruflo-go/ruflo/engine/value"
 	"github.com/ruflo-go/ruflo/tui/theme"
@@ -152,4 +154,21 @@ func Bar(share float64, width int) string {
 	}
 	eighths := max(int(min(share, 1)*float64(8*width)+0.5), 1)
 	return strings.Repeat("█", eighths/8) + []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
+}
+
+// Relative says roughly how long ago a time was, or how far ahead it is.
+func Relative(t time.Time) string {
+	gap, format := time.Since(t), "%d%s ago"
+	if gap < 0 {
+		gap, format = -gap, "in %d%s"
+	} else if gap < 5*time.Second {
+		return "just now"
+	}
+	unit, name := time.Second, "s"
+	for i, larger := range []time.Duration{time.Minute, time.Hour, 24 * time.Hour} {
+		if gap.Round(unit) >= larger {
+			unit, name = larger, "mhd"[i:i+1]
+		}
+	}
+	return fmt.Sprintf(format, gap.Round(unit)/unit, name)
 }
