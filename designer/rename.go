@@ -1,9 +1,13 @@
 package designer
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ruflo-go/ruflo/designer/source"
 	"github.com/ruflo-go/ruflo/engine/expr"
@@ -11,181 +15,208 @@ import (
 	"github.com/ruflo-go/ruflo/engine/value"
 )
 
-// references holds, for the scalars and keys of a flow, where a context key's name stands in their text.
-type references map[*flow.Node][]reference
-
-// reference is a range of bytes or, with a negative end, the first key of a text that is a path.
-type reference struct{ start, end int }
-
-// ContextKeys returns the top-level keys that the flow declares, writes or reads, each with how often it names them.
-func (a *Analysis) ContextKeys() map[string]int {
-	counts := map[string]int{}
-	mentions(a.Doc(), func(key string, _ *flow.Node, _ reference) { counts[key]++ })
-	return counts
+// ContextKey is a key that a flow declares, writes or reads: a top-level one, or a member such as order.total.
+type ContextKey struct {
+	Path value.Path
+	// Places counts how often the flow names it.
+	Places int
+	// Fixed says why a member cannot be renamed, or is nil.
+	Fixed error
 }
 
-// mentions calls found for each place where a flow names a top-level key of its context. Loop
-// variables, members of other values, and words in plain text are no such places.
-func mentions(doc *flow.Doc, found func(key string, n *flow.Node, at reference)) {
-	for _, mapping := range []*flow.Node{doc.Root.Get("inputs"), doc.Root.Get("schedule").Get("input")} {
-		for i := 0; mapping != nil && i < len(mapping.Pairs); i++ {
-			key := mapping.Pairs[i].Key
-			found(key.Text, key, reference{0, len(key.Text)})
-		}
-	}
-	reads := func(step *flow.Step, sites []flow.Site) {
-		for _, site := range sites {
-			for _, read := range site.Expr.Reads() {
-				if key := read.Path.Root(); key != "lastError" && !isVariable(step, site.Field, key) {
-					found(key, site.Node, reference{read.Offset, read.End})
-				}
+// ContextKeys lists the keys of the flow's context, by path. Members of the items of lists are not among them.
+func (a *Analysis) ContextKeys() []ContextKey {
+	all, counts := mentions(a.Doc()), map[value.Path]int{}
+	for _, m := range all {
+		var path value.Path
+		for rest := m.path; rest != ""; {
+			var segment value.Segment
+			if segment, rest = rest.Cut(); segment.Index >= 0 {
+				break
+			}
+			if path = path.Join(segment); m.names(path) {
+				counts[path]++
 			}
 		}
 	}
-	reads(nil, doc.Sites)
-	for step := range doc.All() {
-		reads(step, step.Sites)
-		paths := slices.Concat(step.Node.Get("requires").Listed(), step.Node.Get("provides").Listed())
-		for _, write := range step.Writes() {
-			paths = append(paths, write.Node)
-		}
-		for _, n := range paths {
-			if path, err := value.ParsePath(n.Text); err == nil && !isVariable(step, "", path.Root()) {
-				found(path.Root(), n, reference{end: -1})
-			}
-		}
+	var keys []ContextKey
+	whole := wholes(all)
+	for _, path := range slices.Sorted(maps.Keys(counts)) {
+		keys = append(keys, ContextKey{path, counts[path], fixed(path, whole)})
 	}
+	return keys
 }
 
-// isVariable reports whether a name, in a field of a step, is a loop variable or `notice`.
-func isVariable(step *flow.Step, field, name string) bool { return binder(step, field, name) != nil }
-
-func binder(step *flow.Step, field, name string) *flow.Step {
-	loops := func(s *flow.Step) bool { return s.Kind == flow.Foreach && (name == s.As || name == s.IndexAs) }
-	if step != nil && field == "collect" && loops(step) {
-		return step
+// wholes returns the line where each value is first read or written as a whole.
+func wholes(all []mention) map[value.Path]int {
+	lines := map[value.Path]int{}
+	for _, m := range all {
+		if m.whole {
+			lines[m.path] = cmp.Or(lines[m.path], m.node.Line)
+		}
 	}
-	for ; step != nil && step.Parent != nil; step = step.Parent {
-		if parent := step.Parent; loops(parent) && !slices.Contains(parent.Undo, step) || name == "notice" && slices.Contains(parent.Notify, step) {
-			return parent
+	return lines
+}
+
+func fixed(path value.Path, wholes map[value.Path]int) error {
+	for parent, _ := path.Split(); parent != ""; parent, _ = parent.Split() {
+		if line, whole := wholes[parent]; whole {
+			return fmt.Errorf("line %d reads or writes %s as a whole, and a new name for %s would not be followed there", line, parent, path)
 		}
 	}
 	return nil
 }
 
-// Rename returns the flow with a top-level context key called something else, and how many places changed. It
+// renaming is the change of the last key of a path.
+type renaming struct {
+	from, to value.Path
+	// name is the new key, and places has the mentions that spell the old one, by their nodes.
+	name   string
+	places map[*flow.Node][]mention
+}
+
+// Rename returns the flow with the last key of a path called something else, and how many places changed. It
 // refuses a rename that would change what the flow does.
-func (a *Analysis) Rename(from, to string) (*source.Node, int, error) {
-	if e, err := expr.Compile(to); err != nil || !isName(to) || len(e.Reads()) != 1 || to == "lastError" {
-		return nil, 0, fmt.Errorf("%q cannot name a key here: use letters, digits and _, and no word of the expression language", to)
+func (a *Analysis) Rename(from value.Path, name string) (*source.Node, int, error) {
+	parent, old := from.Split()
+	if e, err := expr.Compile(name); err != nil || !isName(name) || len(e.Reads()) != 1 || name == "lastError" {
+		return nil, 0, fmt.Errorf("%q cannot name a key here: use letters, digits and _, and no word of the expression language", name)
 	}
-	if err := a.sharedWithCallees(a.Doc(), from, to, map[*flow.Doc]bool{}); err != nil {
+	r := renaming{from, parent.Key(name), name, map[*flow.Node][]mention{}}
+	all, count, taken := mentions(a.Doc()), 0, false
+	if err := cmp.Or(fixed(from, wholes(all)), a.sharedWithCallees(a.Doc(), r, map[*flow.Doc]bool{}), a.hiddenByErrors(old.Key)); err != nil {
 		return nil, 0, err
 	}
+	for _, m := range all {
+		if taken = taken || m.names(r.to); m.names(from) {
+			r.places[m.node], count = append(r.places[m.node], m), count+1
+		}
+	}
+	for step := range a.Doc().All() {
+		variable := step.Kind == flow.Foreach && (step.As == name || step.IndexAs == name) || name == "notice" && len(step.Notify) > 0
+		taken = taken || parent == "" && variable
+	}
+	if taken {
+		return nil, 0, fmt.Errorf("the flow already uses %q; choose another name", r.to)
+	}
+	if a.Masker.SecretKey(old.Key) && !a.Masker.SecretKey(name) {
+		return nil, 0, fmt.Errorf("%q is masked because of its name, and %q would not be; choose one that also ends in password, secret or apikey", old.Key, name)
+	}
+	if err := r.verify(a.Doc()); err != nil {
+		return nil, 0, err
+	}
+	return source.Relink(a.Root, r.rewrite(a.Root, a.Doc().Root)), count, nil
+}
+
+// hiddenByErrors refuses a key that a field which did not parse may name.
+func (a *Analysis) hiddenByErrors(key string) error {
 	for _, problem := range a.unread {
 		owner := a.Doc().Root
 		if problem.Step != nil {
 			owner = problem.Step.Node
 		}
-		if n := owner.Get(strings.Split(problem.Field, ".")[0]); n != nil && strings.Contains(value.JSON(n.Data()), from) {
-			return nil, 0, fmt.Errorf("line %d has an error and may use %q; mend that first", problem.Line, from)
+		if n := owner.Get(strings.Split(problem.Field, ".")[0]); n != nil && strings.Contains(value.JSON(n.Data()), key) {
+			return fmt.Errorf("line %d has an error and may use %q; mend that first", problem.Line, key)
 		}
 	}
-	refs, count, taken := references{}, 0, false
-	mentions(a.Doc(), func(key string, n *flow.Node, at reference) {
-		if taken = taken || key == to; key == from {
-			refs[n], count = append(refs[n], at), count+1
-		}
-	})
-	for step := range a.Doc().All() {
-		taken = taken || step.Kind == flow.Foreach && (step.As == to || step.IndexAs == to) || to == "notice" && len(step.Notify) > 0
-	}
-	if taken {
-		return nil, 0, fmt.Errorf("the flow already uses %q; choose another name", to)
-	}
-	if a.Masker.SecretKey(from) && !a.Masker.SecretKey(to) {
-		return nil, 0, fmt.Errorf("%q is masked because of its name, and %q would not be; choose one that also ends in password, secret or apikey", from, to)
-	}
-	if err := refs.captured(a.Doc(), to); err != nil {
-		return nil, 0, err
-	}
-	return source.Relink(a.Root, refs.rewrite(a.Root, a.Doc().Root, to)), count, nil
+	return nil
 }
 
-// sharedWithCallees refuses keys that a subflow on the same context names too.
-func (a *Analysis) sharedWithCallees(doc *flow.Doc, from, to string, seen map[*flow.Doc]bool) (err error) {
+// sharedWithCallees refuses keys that a subflow on the same context uses too.
+func (a *Analysis) sharedWithCallees(doc *flow.Doc, r renaming, seen map[*flow.Doc]bool) error {
 	for step := range doc.All() {
 		callee := a.Facts.Callee(step)
 		if callee == nil || step.Isolated() || seen[callee] {
 			continue
 		}
-		seen[callee], err = true, a.sharedWithCallees(callee, from, to, seen)
-		mentions(callee, func(key string, _ *flow.Node, _ reference) {
-			if key == from || key == to {
-				err = fmt.Errorf("the subflow %s works on this context and uses %q too; give it its input through `with` first", step.Target, key)
+		seen[callee] = true
+		for _, m := range mentions(callee) {
+			if m.names(r.from) || m.names(r.to) || m.whole && m.path.Contains(r.from) {
+				return fmt.Errorf("the subflow %s works on this context and uses %q too; give it its input through `with` first", step.Target, m.path)
 			}
-		})
-		if err != nil {
+		}
+		if err := a.sharedWithCallees(callee, r, seen); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// captured refuses a name that a `let` in one of the expressions would hide.
-func (r references) captured(doc *flow.Doc, to string) error {
+// verify checks that each changed expression reads what it did, under the new name. A `let` could hide that name.
+func (r renaming) verify(doc *flow.Doc) error {
 	sites := slices.Clone(doc.Sites)
 	for step := range doc.All() {
 		sites = append(sites, step.Sites...)
 	}
-	reads := map[*flow.Node]int{}
+	wanted := map[*flow.Node][]value.Path{}
 	for _, site := range sites {
-		reads[site.Node] += len(site.Expr.Reads())
-	}
-	for n := range r {
-		if reads[n] == 0 {
-			continue
+		for _, read := range site.Expr.Reads() {
+			if r.places[site.Node] != nil {
+				wanted[site.Node] = append(wanted[site.Node], r.moved(read.Path))
+			}
 		}
-		text := r.renamed(n, to)
+	}
+	for n, paths := range wanted {
+		text := r.renamed(n)
 		template, err := expr.Text(text)
 		if e, bare := expr.Compile(text); bare == nil {
 			template, err = expr.Of(e), nil
 		}
+		var got []value.Path
 		for i := 0; err == nil && i < len(template.Exprs()); i++ {
-			reads[n] -= len(template.Exprs()[i].Reads())
+			for _, read := range template.Exprs()[i].Reads() {
+				got = append(got, read.Path)
+			}
 		}
-		if reads[n] != 0 {
-			return fmt.Errorf("%q would mean something else in the expression on line %d; choose another name", to, n.Line)
+		if !slices.Equal(got, paths) {
+			return fmt.Errorf("%q would mean something else in the expression on line %d; choose another name, or edit that first", r.name, n.Line)
 		}
 	}
 	return nil
 }
 
-func (r references) renamed(n *flow.Node, to string) string {
+// moved returns what a path is called afterwards.
+func (r renaming) moved(path value.Path) value.Path {
+	if r.from.Contains(path) {
+		return r.to + path[len(r.from):]
+	}
+	return path
+}
+
+// memberAccess matches .name, ?.name or ["name"], with the name in one of its groups.
+var memberAccess = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^["'\s)\]]*(?:\??\.\s*([\pL\pN_$]+)|(?:\?\.)?\s*\[\s*(?:"([^"]*)"|'([^']*)'))`)
+})
+
+// renamed returns the new text of a node.
+func (r renaming) renamed(n *flow.Node) string {
 	text := n.Text
-	slices.SortFunc(r[n], func(a, b reference) int { return b.start - a.start })
-	for _, at := range r[n] {
-		if at.end >= 0 {
-			text = text[:at.start] + to + text[at.end:]
-			continue
+	slices.SortFunc(r.places[n], func(a, b mention) int { return b.offset - a.offset })
+	for _, m := range r.places[n] {
+		switch m.form {
+		case asKey:
+			text = r.name
+		case asPath:
+			text = string(r.moved(m.path))
+		case asRead:
+			start, end := m.offset, m.end
+			for _, rest := r.from.Cut(); rest != ""; _, rest = rest.Cut() {
+				match := memberAccess().FindStringSubmatchIndex(text[end:])
+				if match == nil {
+					return text // Which verify refuses.
+				}
+				start, end = end+max(match[2], match[4], match[6]), end+max(match[3], match[5], match[7])
+			}
+			text = text[:start] + r.name + text[end:]
 		}
-		path, _ := value.ParsePath(text)
-		_, rest := path.Cut()
-		renamed := keyPath(to)
-		for rest != "" {
-			var segment value.Segment
-			segment, rest = rest.Cut()
-			renamed = renamed.Join(segment)
-		}
-		text = string(renamed)
 	}
 	return text
 }
 
 // rewrite goes through the editable tree and the parsed one side by side.
-func (r references) rewrite(n *source.Node, parsed *flow.Node, to string) *source.Node {
-	if r[parsed] != nil {
-		return source.NewString(r.renamed(parsed, to))
+func (r renaming) rewrite(n *source.Node, parsed *flow.Node) *source.Node {
+	if r.places[parsed] != nil {
+		return source.NewString(r.renamed(parsed))
 	}
 	pairs := make(map[string]flow.Pair, len(parsed.Pairs))
 	for _, pair := range parsed.Pairs {
@@ -193,16 +224,16 @@ func (r references) rewrite(n *source.Node, parsed *flow.Node, to string) *sourc
 	}
 	n = n.Each(func(i int, entry *source.Entry) *source.Node {
 		if pair, ok := pairs[entry.Key]; ok {
-			return r.rewrite(entry.Value, pair.Value, to)
+			return r.rewrite(entry.Value, pair.Value)
 		}
 		if i < len(parsed.Items) {
-			return r.rewrite(entry.Value, parsed.Items[i], to)
+			return r.rewrite(entry.Value, parsed.Items[i])
 		}
 		return entry.Value
 	})
 	for i, entry := range n.Entries() {
-		if key := pairs[entry.Key].Key; r[key] != nil {
-			n = n.Rename(i, r.renamed(key, to))
+		if key := pairs[entry.Key].Key; r.places[key] != nil {
+			n = n.Rename(i, r.renamed(key))
 		}
 	}
 	return n

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/ruflo-go/ruflo/designer"
+	"github.com/ruflo-go/ruflo/engine/value"
 )
 
 // In the text, @ stands for the key, and `total` for what only looks like it.
@@ -45,6 +46,53 @@ func TestRenameChangesOnlyTrueReferences(t *testing.T) {
 	}
 }
 
+// In the text, @ stands for the member order.cost.net, and `net` for what only looks like it.
+const renamedMember = `inputs:
+  order: {default: {cost: {@: 1}, net: 2}}
+steps:
+  - set:
+      net: ${{ order.cost.@ + order.net + order?.cost?.@ }}
+      order.cost.@.cents: ${{ (order["cost"])['@'] + $env.order.cost . @ }}
+      order:
+        cost: {@: 3, gross: net}
+    requires: [order, order.cost.@]
+  - foreach: order.cost.@.parts
+    as: order
+    do: {log: "${{ order.cost.net }}"}
+    collect: 1
+    into: order.cost.@
+`
+
+func TestRenameAMember(t *testing.T) {
+	a := open(t, strings.ReplaceAll(renamedMember, "@", "net"))
+	root, count, err := a.Rename("order.cost.net", "plain")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := printed(t, a, root); got != strings.ReplaceAll(renamedMember, "@", "plain") || count != strings.Count(renamedMember, "@") {
+		t.Errorf("%d places changed:\n%s", count, got)
+	}
+}
+
+func TestAMemberThatCannotBeFollowedIsNotRenamed(t *testing.T) {
+	a := open(t, `steps:
+  - {task: t, into: reply}
+  - set: {a.x: 1, b: '${{ a }}', c: {x: 1, y: 2}, d: {e: '${{ reply.x }}'}, f: '${{ [b.x, d.e.x] }}'}
+`)
+	fixed := map[value.Path]bool{}
+	for _, key := range a.ContextKeys() {
+		fixed[key.Path] = key.Fixed != nil
+	}
+	for _, path := range []value.Path{"reply.x", "a.x", "b.x", "d.e.x"} {
+		if _, _, err := a.Rename(path, "z"); err == nil || !strings.Contains(err.Error(), "as a whole") || !fixed[path] {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
+	if _, _, err := a.Rename("c.x", "y"); err == nil || !strings.Contains(err.Error(), `already uses "c.y"`) || fixed["c.x"] {
+		t.Errorf("c.x: %v", err)
+	}
+}
+
 func TestRenameLeavesAnAliasThatMeansALoopVariable(t *testing.T) {
 	a := open(t, "steps:\n  - log: &say ${{ x }}\n  - {foreach: xs, as: x, do: {log: *say}}\n")
 	root, _, err := a.Rename("x", "y")
@@ -67,7 +115,7 @@ func TestRenameRefusesWhatWouldChangeTheFlow(t *testing.T) {
 		{"x", "b", "already uses"}, {"x", "item", "already uses"}, {"x", "v", "something else"}, {"a", "true", "cannot name"},
 		{"a", "x-y", "cannot name"}, {"shared", "z", "subflow"}, {"password", "pw", "masked"}, {"half", "z", "mend that first"},
 	} {
-		if _, _, err := a.Rename(c[0], c[1]); err == nil || !strings.Contains(err.Error(), c[2]) {
+		if _, _, err := a.Rename(value.Path(c[0]), c[1]); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%s to %s: %v", c[0], c[1], err)
 		}
 	}

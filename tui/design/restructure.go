@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -154,31 +153,35 @@ func (s *screen) extract() {
 
 func (s *screen) rename() {
 	s.known(func(a *designer.Analysis) {
-		counts, place := a.ContextKeys(), s.selected()
-		if len(counts) == 0 {
-			s.app.Warn("The flow names no context key yet")
-			return
-		}
-		if place.Role == designer.Input {
-			s.renameKey(a, place.Name)
+		if place := s.selected(); place.Role == designer.Input {
+			s.renameKey(a, value.Path("").Key(place.Name))
 			return
 		}
 		var items []kit.Item
-		for _, key := range slices.Sorted(maps.Keys(counts)) {
-			items = append(items, kit.Item{Label: key, Detail: graph.Count(counts[key], "place"), Do: func() { s.renameKey(a, key) }})
+		for _, key := range a.ContextKeys() {
+			item := kit.Item{Label: string(key.Path), Detail: graph.Count(key.Places, "place"), Do: func() { s.renameKey(a, key.Path) }}
+			if key.Fixed != nil {
+				item.Disabled = sentence(key.Fixed.Error())
+			}
+			items = append(items, item)
+		}
+		if len(items) == 0 {
+			s.app.Warn("The flow names no context key yet")
+			return
 		}
 		s.app.Pick("Rename a context key", items)
 	})
 }
 
-func (s *screen) renameKey(a *designer.Analysis, from string) {
-	field := &kit.Field{Label: "new name", Placeholder: from, Help: "Only true references change. Go tasks, callers and tests that use the key are not touched."}
-	s.app.Prompt("Rename "+from, field, func(to string) error {
-		to = strings.TrimSpace(to)
-		root, count, err := a.Rename(from, to)
+func (s *screen) renameKey(a *designer.Analysis, from value.Path) {
+	parent, old := from.Split()
+	field := &kit.Field{Label: "new name", Placeholder: old.Key, Help: "Only true references change. Go tasks, callers and tests that use the key are not touched."}
+	s.app.Prompt("Rename "+string(from), field, func(name string) error {
+		name = strings.TrimPrefix(strings.TrimSpace(name), string(parent)+".")
+		root, count, err := a.Rename(from, name)
 		if err == nil {
-			s.apply("renaming "+from, designer.Edit{Root: root, Rows: s.tree.Path()})
-			s.app.Toast(fmt.Sprintf("Renamed %s to %s in %s", from, to, graph.Count(count, "place")))
+			s.apply("renaming "+string(from), designer.Edit{Root: root, Rows: s.tree.Path()})
+			s.app.Toast(fmt.Sprintf("Renamed %s to %s in %s", from, parent.Key(name), graph.Count(count, "place")))
 		}
 		return err
 	})

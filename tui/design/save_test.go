@@ -34,9 +34,7 @@ func TestAKilledTerminalLeavesADraft(t *testing.T) {
 			term.Wait("Restore the draft?")
 			term.Press("r")
 			d.expectSaved(term, "steps:\n  - log: half typed\n")
-			if d.drafts() != "" {
-				t.Error("a draft outlives the save")
-			}
+			term.WaitFor("the draft to go", func(string) bool { return d.drafts() == "" })
 		})
 	}
 }
