@@ -40,7 +40,7 @@ func Cover(ctx context.Context, files []*File) *Coverage {
 	c := NewCoverage(files[0].Outline)
 	for _, file := range files {
 		for _, test := range file.Tests {
-			if !test.Live() {
+			if len(test.live) == 0 && ctx.Err() == nil {
 				c.Add(test.Run(ctx).Trace)
 			}
 		}

@@ -18,11 +18,9 @@ const shown = 200
 
 func (r *reader) expectations(test *flow.Node) []expectation {
 	node := cmp.Or(test.Get("expect"), &flow.Node{Kind: flow.Mapping, Position: test.Position})
-	r.keys(node, "expect", "status", "error", "result", "context", "steps", "that")
 	all := []expectation{r.status(node)}
 	add := func(at *flow.Node, fault func(*outcome) string) { all = append(all, expectation{at.Line, fault}) }
-	r.keys(node.Get("error"), "error", "step", "kind", "message", "code", "status")
-	for _, pair := range r.pairs(node.Get("error"), "error") {
+	for _, pair := range pairs(node.Get("error")) {
 		add(pair.Key, func(run *outcome) string {
 			got, _ := value.Path(pair.Key.Text).Lookup(run.Error().Value())
 			return run.differs("the error's "+pair.Key.Text, "", got, pair.Value.Data())
@@ -31,7 +29,7 @@ func (r *reader) expectations(test *flow.Node) []expectation {
 	if result := node.Get("result"); result != nil {
 		add(result, func(run *outcome) string { return run.differs("the result", "", run.Result(), result.Data()) })
 	}
-	for _, pair := range r.pairs(node.Get("context"), "context") {
+	for _, pair := range pairs(node.Get("context")) {
 		path, err := value.ParsePath(pair.Key.Text)
 		r.check(pair.Key, err)
 		add(pair.Key, func(run *outcome) string {
@@ -42,10 +40,10 @@ func (r *reader) expectations(test *flow.Node) []expectation {
 			return run.differs(string(path), path, got, pair.Value.Data())
 		})
 	}
-	for _, pair := range r.pairs(node.Get("steps"), "steps") {
+	for _, pair := range pairs(node.Get("steps")) {
 		add(pair.Key, r.step(pair))
 	}
-	for _, source := range listed(node.Get("that")) {
+	for _, source := range node.Get("that").Listed() {
 		condition, err := expr.Compile(source.Text)
 		r.check(source, err)
 		add(source, func(run *outcome) string { return run.untrue(condition) })
@@ -80,11 +78,8 @@ func (r *reader) step(pair flow.Pair) func(*outcome) string {
 	fields := pair.Value.Pairs
 	if pair.Value.Kind == flow.Scalar {
 		fields = []flow.Pair{{Key: flow.NodeOf("status"), Value: pair.Value}}
-	} else {
-		r.keys(pair.Value, "a step's expectation", "status", "attempts", "args", "output")
-	}
-	if status := cmp.Or(pair.Value.Get("status"), pair.Value); status.Kind == flow.Scalar {
-		r.check(status, new(trace.Status).UnmarshalText([]byte(status.Text)))
+	} else if len(fields) == 0 {
+		r.fault(pair.Value, "this expects nothing of %s; give a status", pair.Key.Text)
 	}
 	return func(run *outcome) string {
 		pattern, _ := run.Outline.Pattern(pair.Key.Text) // It was checked against the same flow.

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -64,9 +65,6 @@ type outcome struct {
 	byPath  map[string][]*trace.Step
 }
 
-// Live reports whether the test lets any step have a real effect.
-func (t *Test) Live() bool { return len(t.live) > 0 }
-
 // Find returns the test files among some files, and those under the directories among them. Hidden directories and
 // those of dependencies are left out.
 func Find(paths ...string) ([]string, error) {
@@ -106,25 +104,42 @@ func Load(e *engine.Engine, name string) (*File, error) {
 	return read(e, name, tree, nil)
 }
 
-// Beside returns the tests, in the directory of a flow's file, that name that file, as tests of doc: the flow as it is
-// being edited. It passes over the files that do not load, or no longer fit the flow.
+// isStored reports whether a test names a flow by its name, and not by its file.
+func isStored(doc *flow.Doc) bool { return doc.Path == "" || !flow.IsFile(doc.File) }
+
+// Beside returns the tests that name a flow, as tests of doc: the flow as it is being edited. They are those in the
+// directory of its file and, for a stored flow, in the working directory. It passes over the files that do not load,
+// or no longer fit the flow.
 func Beside(e *engine.Engine, doc *flow.Doc) []*File {
-	entries, _ := os.ReadDir(filepath.Dir(doc.Path))
+	var dirs []string
+	if doc.Path != "" {
+		dirs = append(dirs, filepath.Dir(doc.Path))
+	}
+	if here, err := os.Getwd(); err == nil && isStored(doc) {
+		dirs = append(dirs, here)
+	}
 	var files []*File
-	for _, entry := range entries {
-		name := filepath.Join(filepath.Dir(doc.Path), entry.Name())
-		if !IsTestFile(name) {
-			continue
-		}
-		tree, err := flow.ReadTree(name)
-		if err != nil || tree.Get("flow") == nil {
-			continue
-		}
-		if ref := tree.Get("flow").Text; filepath.Join(filepath.Dir(name), ref) == doc.Path || doc.Version > 0 && ref == doc.Name {
-			if file, err := read(e, name, tree, doc); err == nil {
-				files = append(files, file)
+	for _, dir := range slices.Compact(dirs) {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			name := filepath.Join(dir, entry.Name())
+			if !IsTestFile(name) {
+				continue
+			}
+			if tree, err := flow.ReadTree(name); err == nil && refersTo(text(tree.Get("flow")), dir, doc) {
+				if file, err := read(e, name, tree, doc); err == nil {
+					files = append(files, file)
+				}
 			}
 		}
 	}
 	return files
+}
+
+// refersTo reports whether the flow key of a test file in a directory means doc.
+func refersTo(ref, dir string, doc *flow.Doc) bool {
+	if !flow.IsFile(ref) {
+		return isStored(doc) && ref == doc.Name
+	}
+	return ref == doc.Path || filepath.Join(dir, ref) == doc.Path
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/ruflo-go/ruflo/engine"
 	"github.com/ruflo-go/ruflo/engine/flow"
-	"github.com/ruflo-go/ruflo/engine/spell"
 	"github.com/ruflo-go/ruflo/engine/trace"
 	"github.com/ruflo-go/ruflo/engine/value"
 	"github.com/ruflo-go/ruflo/engine/wait"
@@ -20,16 +19,20 @@ import (
 type reader struct {
 	file     *File
 	problems flow.Problems
+	// faulty has the nodes that have a problem. One is enough for each.
+	faulty map[*flow.Node]bool
 }
 
 // read checks a tree against doc, or with nil against the flow that it names.
 func read(e *engine.Engine, name string, tree *flow.Node, doc *flow.Doc) (*File, error) {
-	r := &reader{file: &File{Name: name, engine: e}}
-	r.keys(tree, "a test file", "flow", "tests")
+	r := &reader{file: &File{Name: name, engine: e}, faulty: map[*flow.Node]bool{}}
+	r.conform(tree, fileShape(), "a test file")
 	ref, tests := tree.Get("flow"), tree.Get("tests")
-	if ref == nil || tests == nil || len(tests.Listed()) == 0 {
-		r.fault(tree, "a test file needs `flow`, which names the flow, and a list of `tests`")
-		return nil, r.problems
+	if tests != nil && (len(tests.Listed()) == 0 || tests.Kind == flow.Scalar) {
+		r.fault(tests, "there are no tests here")
+	}
+	if ref == nil || r.faulty[ref] {
+		return nil, r.sorted()
 	}
 	if doc == nil {
 		path, _ := filepath.Abs(name)
@@ -51,13 +54,26 @@ func read(e *engine.Engine, name string, tree *flow.Node, doc *flow.Doc) (*File,
 		r.file.Tests = append(r.file.Tests, r.test(node, i))
 	}
 	if len(r.problems) > 0 {
-		return nil, r.problems
+		return nil, r.sorted()
 	}
 	return r.file, nil
 }
 
 func (r *reader) fault(at *flow.Node, format string, args ...any) {
-	r.problems = append(r.problems, flow.Problem{File: r.file.Name, Position: at.Position, Message: value.PrintableLine(fmt.Sprintf(format, args...))})
+	if !r.faulty[at] {
+		r.faulty[at] = true
+		r.problems = append(r.problems, flow.Problem{File: r.file.Name, Position: at.Position, Message: value.PrintableLine(fmt.Sprintf(format, args...))})
+	}
+}
+
+// sorted returns the first problems in the file, as many as the checker of flows would list.
+func (r *reader) sorted() flow.Problems {
+	slices.SortStableFunc(r.problems, func(a, b flow.Problem) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
+	if more := len(r.problems) - flow.MaxProblems; more > 0 {
+		r.problems = r.problems[:flow.MaxProblems+1]
+		r.problems[flow.MaxProblems].Message = fmt.Sprintf("there are %d more problems from here on", more)
+	}
+	return r.problems
 }
 
 func (r *reader) check(at *flow.Node, err error) bool {
@@ -67,23 +83,12 @@ func (r *reader) check(at *flow.Node, err error) bool {
 	return err == nil
 }
 
-// pairs returns those of a mapping, which may be absent or empty.
-func (r *reader) pairs(node *flow.Node, what string) []flow.Pair {
+// pairs, text and data read a node that may be absent.
+func pairs(node *flow.Node) []flow.Pair {
 	if node == nil {
 		return nil
 	}
-	if node.Kind != flow.Mapping && node.Data() != nil {
-		r.fault(node, "%s is a mapping of keys to values", what)
-	}
 	return node.Pairs
-}
-
-func (r *reader) keys(node *flow.Node, what string, allowed ...string) {
-	for _, pair := range r.pairs(node, what) {
-		if !slices.Contains(allowed, pair.Key.Text) {
-			r.fault(pair.Key, "%s has no key %q%s", what, pair.Key.Text, spell.Hint(pair.Key.Text, allowed))
-		}
-	}
 }
 
 func text(node *flow.Node) string {
@@ -98,13 +103,6 @@ func data(node *flow.Node) value.Value {
 		return nil
 	}
 	return node.Data()
-}
-
-func listed(node *flow.Node) []*flow.Node {
-	if node == nil {
-		return nil
-	}
-	return node.Listed()
 }
 
 func (r *reader) duration(node *flow.Node) time.Duration {
@@ -122,29 +120,27 @@ func (r *reader) pattern(node *flow.Node) (flow.Pattern, bool) {
 }
 
 func (r *reader) test(node *flow.Node, index int) *Test {
-	r.keys(node, "a test", "name", "input", "env", "now", "mocks", "live", "answers", "expect")
 	t := &Test{Name: cmp.Or(text(node.Get("name")), fmt.Sprint("test ", index+1)), Line: node.Line, file: r.file, env: map[string]string{}}
-	r.pairs(node.Get("input"), "input")
 	t.input, _ = data(node.Get("input")).(*value.Object)
 	_, err := r.file.Bundle.Root.Admit(cmp.Or(t.input, value.Empty), false)
 	r.check(cmp.Or(node.Get("input"), node), err)
-	for _, pair := range r.pairs(node.Get("env"), "env") {
+	for _, pair := range pairs(node.Get("env")) {
 		t.env[pair.Key.Text] = pair.Value.Text
 	}
 	if now := node.Get("now"); now != nil {
 		t.now, err = value.ParseTime(now.Text)
 		r.check(now, err)
 	}
-	for _, pair := range r.pairs(node.Get("mocks"), "mocks") {
+	for _, pair := range pairs(node.Get("mocks")) {
 		if pattern, ok := r.pattern(pair.Key); ok {
 			t.mocks = append(t.mocks, engine.MockAttempts(pair.Key.Text, r.outcomes(pair.Value, pattern.Def)...))
 		}
 	}
-	for _, path := range listed(node.Get("live")) {
+	for _, path := range node.Get("live").Listed() {
 		pattern, _ := r.pattern(path)
 		t.live = append(t.live, pattern)
 	}
-	for _, answer := range listed(node.Get("answers")) {
+	for _, answer := range node.Get("answers").Listed() {
 		t.answers = append(t.answers, r.answer(answer))
 	}
 	t.expect = r.expectations(node)
@@ -158,7 +154,6 @@ func (r *reader) outcomes(node *flow.Node, def *flow.Def) []engine.Outcome {
 	}
 	outcomes := make([]engine.Outcome, len(attempts))
 	for i, attempt := range attempts {
-		r.keys(attempt, "a mock", "output", "error", "set", "unset", "takes")
 		outcomes[i] = engine.Outcome{Output: data(attempt.Get("output")), Takes: r.duration(attempt.Get("takes"))}
 		write := func(node *flow.Node, write value.Write) {
 			var err error
@@ -166,10 +161,10 @@ func (r *reader) outcomes(node *flow.Node, def *flow.Def) []engine.Outcome {
 			r.check(node, err)
 			outcomes[i].Writes = append(outcomes[i].Writes, write)
 		}
-		for _, pair := range r.pairs(attempt.Get("set"), "set") {
+		for _, pair := range pairs(attempt.Get("set")) {
 			write(pair.Key, value.Write{Value: pair.Value.Data()})
 		}
-		for _, path := range listed(attempt.Get("unset")) {
+		for _, path := range attempt.Get("unset").Listed() {
 			write(path, value.Write{Unset: true})
 		}
 		if failure := attempt.Get("error"); failure != nil {
@@ -183,12 +178,8 @@ func (r *reader) failure(node *flow.Node, def *flow.Def) *trace.Error {
 	usual := map[flow.Kind]trace.ErrorKind{flow.Run: trace.KindExit, flow.HTTP: trace.KindHTTP, flow.Approval: trace.KindRejected}
 	failure := &trace.Error{Kind: cmp.Or(usual[def.Kind], trace.KindTask), Message: node.Text}
 	if node.Kind != flow.Scalar {
-		r.keys(node, "an error", "kind", "message", "code", "status")
 		failure.Kind = cmp.Or(trace.ErrorKind(text(node.Get("kind"))), failure.Kind)
 		failure.Message, failure.Code = text(node.Get("message")), data(node.Get("code"))
-	}
-	if !slices.Contains(trace.ErrorKinds, failure.Kind) {
-		r.fault(node.Get("kind"), "%q is not a kind of error: use one of %v", failure.Kind, trace.ErrorKinds)
 	}
 	if status := node.Get("status"); status != nil {
 		number, ok := status.Value.(int64)
@@ -201,15 +192,20 @@ func (r *reader) failure(node *flow.Node, def *flow.Def) *trace.Error {
 }
 
 func (r *reader) answer(node *flow.Node) scripted {
-	verbs := []string{"approve", "reject", "delegate", "signal", "cancel"}
-	r.keys(node, "an answer", append(verbs, "step", "comment", "outcome", "to", "payload", "after")...)
 	answer := scripted{after: r.duration(node.Get("after")), line: node.Line, Answer: wait.Answer{
 		Step: text(node.Get("step")), Comment: text(node.Get("comment")), To: text(node.Get("to")), Payload: data(node.Get("payload")),
 	}}
-	given := slices.DeleteFunc(slices.Clone(verbs), func(verb string) bool { return node.Get(verb) == nil })
+	given := present(node, verbs)
 	if len(given) != 1 {
-		r.fault(node, "an answer has exactly one of the keys %v", verbs)
 		return answer
+	}
+	for _, only := range [][2]string{{"outcome", "approve"}, {"to", "delegate"}, {"payload", "signal"}} {
+		if stray := node.Pair(only[0]).Key; stray != nil && given[0] != only[1] {
+			r.fault(stray, "%s goes only with %s", only[0], only[1])
+		}
+	}
+	if given[0] == "delegate" && answer.To == "" {
+		r.fault(node, "delegate needs to: who decides instead")
 	}
 	switch subject := text(node.Get(given[0])); given[0] {
 	case "approve":

@@ -34,7 +34,7 @@ func Record(ctx context.Context, e *engine.Engine, doc *flow.Doc, run *trace.Tra
 	if run.Root == nil || run.Status == trace.Running || run.Status == trace.Interrupted {
 		return nil, fmt.Errorf("the run is %s; only one that has ended or is waiting can be made a test", run.Status)
 	}
-	stored := doc.Version > 0 || doc.Path == ""
+	stored := isStored(doc)
 	if file == "" {
 		file = freeName(doc, run.Run, stored)
 	}

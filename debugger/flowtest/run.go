@@ -33,16 +33,35 @@ type Fault struct {
 	Message string
 }
 
+// mostSteps bounds the steps and retries of a test. Its run is held in memory, and no wait slows an endless loop.
+const mostSteps = 1_000_000
+
 // Run runs the test. Nothing is recorded, and only the steps under `live` have a real effect.
 func (t *Test) Run(ctx context.Context) Result {
 	started := time.Now()
 	e := t.file.engine.With(engine.WithJournal(nil), engine.WithClock(engine.NewSimulatedClock(cmp.Or(t.now, started))), engine.WithEnv(t.lookup))
 	result, answers := Result{Test: t}, &script{answers: t.answers}
-	options := append(slices.Clip(t.mocks), engine.Traced(), engine.Guard(result.guard), engine.Script(answers.next))
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	steps := 0
+	count := engine.Observe(func(update engine.Update) {
+		for _, event := range update.Events {
+			if event.Type == trace.Started || event.Type == trace.Retried {
+				steps++
+			}
+		}
+		if steps > mostSteps {
+			cancel()
+		}
+	})
+	options := append(slices.Clip(t.mocks), engine.Traced(), engine.Guard(result.guard), engine.Script(answers.next), count)
 	ended, err := e.CompileChecked(t.file.Bundle).Run(ctx, t.input, options...)
 	if result.Trace = ended.Trace(); result.Trace == nil {
 		result.fail(t.Line, "the run was refused: %v", err)
 		return result
+	}
+	if steps > mostSteps {
+		result.fail(t.Line, "the run was stopped after %d steps, iterations and retries; does a loop never end?", mostSteps)
 	}
 	run := &outcome{Trace: ended.Revealed(), secrets: ended.Secrets()}
 	run.env = expr.Over(nil, run.Context(), value.Empty.With("result", run.Result()).With("lastError", run.Error().Value()))
