@@ -169,7 +169,7 @@ func (s *survey) call(args []*syntax.Word, p place) {
 		}
 	}
 	at := s.unwrap(args)
-	refuse(at, at+1, "in the name of a command", asData)
+	refuse(at, at+1, "in the name of a command", asCode)
 	if at < len(args) {
 		s.operands(s.program(args[at]), args[at+1:], func(from, to int, where string, u use) {
 			refuse(at+1+from, at+1+to, where, u)
@@ -183,7 +183,7 @@ func (s *survey) call(args []*syntax.Word, p place) {
 			if strings.ContainsAny(letters, inline) || s.isOneOf(args[i+count], "--eval", "--print") {
 				refuse(i+1, i+count+2, "in the code given to "+name, asCode)
 			} else if i == at {
-				refuse(i+1, i+count+2, "in the name of the script that "+name+" runs", asData)
+				refuse(i+1, i+count+2, "in the name of the script that "+name+" runs", asCode)
 			}
 			i += count
 		}
@@ -219,7 +219,7 @@ func (s *survey) operands(name string, args []*syntax.Word, refuse func(from, to
 		refuse(0, len(args), where, asData)
 	case "source", ".":
 		count, _ := s.options(args, "")
-		refuse(0, count+1, "in the name of a script to source", asData)
+		refuse(0, count+1, "in the name of a script to source", asCode)
 	case "export", "readonly", "local":
 		_, letters := s.options(args, "")
 		for i, arg := range args {
@@ -241,10 +241,10 @@ func (s *survey) operands(name string, args []*syntax.Word, refuse func(from, to
 		}
 	case "awk", "gawk", "mawk":
 		if count, letters := s.options(args, "Fvf"); !strings.Contains(letters, "f") {
-			refuse(count, count+1, "in the program of "+name+" (use -v)", asData)
+			refuse(count, count+1, "in the program of "+name+" (use -v)", asCode)
 		}
 	case "ssh":
 		count, _ := s.options(args, sshValued)
-		refuse(count+1, len(args), "in a command for ssh, which the remote shell reads again,", asData)
+		refuse(count+1, len(args), "in a command for ssh, which the remote shell reads again,", asCode)
 	}
 }

@@ -97,6 +97,7 @@ var unsafe = []string{
 	"declare -i n=§", "local -n r=§", "declare -a a=§", "a=(); declare a=§", "export §", "declare §=1", "builtin declare x=§",
 	"unset §", "read §", "printf -v § x", "printf § a", "[ -v § ]", "[ ${{ a }} § ]", "echo {1..§}", "PS4=§",
 	`x=§; eval "$x"`, `x=§; y=$x; bash -c "$y"`, "x=§; echo ${!x}", "x=§; echo ${x@P}",
+	"x=§; $x", `x=§; ssh host ls "$x"`, `x=§; awk "{print $x}"`, `x=§; . "$x"`, `for x in §; do bash "$x"; done`,
 }
 
 func TestUnsafePlacesAreRefused(t *testing.T) {
@@ -121,7 +122,7 @@ func TestOrdinaryScriptsAreAccepted(t *testing.T) {
 		"ssh § uptime", "ssh -i § host cat <<< §", `printf "Hello §\n"`, "printf -- § a", "cd § && exit §", "cat < § > § 2>&1",
 		"grep -c § file", "echo sh §", "echo $((1 + 2)) §", "a=(1 # §\n)", "# §", "if a; then # §\n b\nfi", "case a in\n# §\na) b ;;\nesac",
 		"while read -r line; do echo § \"$line\"; done < §", ". ./lib.sh §", "echo 'unbalanced, and for the shell to judge",
-		"declare -A m; k=§; m[$k]=§",
+		"declare -A m; k=§; m[$k]=§", `x=§; ssh -i "$x" "$x" ls; awk -v x="$x" 1 "$x"; sudo -u "$x" ls "$x"; bash tool "$x"`,
 	} {
 		if _, err := shell.Rewrite(expand(source), "bash"); err != nil {
 			t.Errorf("%q: %v", source, err)
