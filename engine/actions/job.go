@@ -67,6 +67,8 @@ func environment(request Request, dir string) ([]string, error) {
 	for name, v := range own.All() {
 		text := value.Text(v)
 		switch {
+		case v == nil:
+			continue
 		case name == "" || strings.ContainsAny(name, "=\x00"):
 			return nil, fmt.Errorf("%q cannot be the name of a variable in `env`", name)
 		case strings.IndexByte(text, 0) >= 0:

@@ -51,6 +51,8 @@ func Run(ctx context.Context, request Request) (value.Value, error) {
 		return nil, err
 	case state.Signaled():
 		return nil, exited(128+int(state.Signal()), " (signal: "+state.Signal().String()+")", stderr)
+	case state.ExitStatus() == 128+int(syscall.SIGPIPE):
+		return nil, exited(state.ExitStatus(), " (a broken pipe, as when head stops reading before the command that feeds it is done)", stderr)
 	case state.ExitStatus() != 0:
 		return nil, exited(state.ExitStatus(), "", stderr)
 	}

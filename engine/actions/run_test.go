@@ -62,6 +62,7 @@ func TestRunOutput(t *testing.T) {
 		`[]`:                                     {"script": "true", "parse": "lines"},
 		`{"a":[1]}`:                              {"script": "cat", "stdin": args{"a": []any{1}}, "parse": "json"},
 		`["5","00-parent"]`:                      {"script": "printenv N TRACEPARENT", "env": args{"N": 5}, "parse": "lines"},
+		`["unset"]`:                              {"script": "echo ${N-unset}", "env": args{"N": nil}, "parse": "lines"},
 		`["/"]`:                                  {"script": "printenv PWD", "dir": "/", "parse": "lines"},
 		`["unread"]`:                             {"script": "echo unread", "stdin": strings.Repeat("x", 1<<20), "parse": "lines"},
 		`["no pipefail"]`:                        {"script": "false | cat; echo no pipefail", "shell": "sh", "parse": "lines"},
@@ -81,6 +82,7 @@ func TestRunFailures(t *testing.T) {
 	}{
 		{args{"script": "seq 30 >&2; exit 3"}, int64(3), "exit code 3: 21\n22"},
 		{args{"script": "false | cat; echo no"}, int64(1), "exit code 1"},
+		{args{"script": "sh -c 'exit 141' | cat"}, int64(141), "broken pipe"},
 		{args{"script": "kill -KILL $$"}, int64(137), "killed"},
 		{args{"script": "no-such-command-here a"}, int64(127), "command not found"},
 		{args{"script": "./missing"}, int64(127), "No such file"},
@@ -189,7 +191,7 @@ func running(pid string) bool {
 }
 
 func TestCancellingEndsTheWholeGroup(t *testing.T) {
-	a := newAttempt(t, args{"script": `trap 'touch warned' TERM; sh -c 'trap "" TERM; printf "$$\npartial"; exec sleep 600' & wait`})
+	a := newAttempt(t, args{"script": `trap ': > warned' TERM; sh -c 'trap "" TERM; printf "$$\npartial"; exec sleep 600' & wait`})
 	ctx, cancel := context.WithCancel(t.Context())
 	var log string
 	a.Log = func(lines string) { log += lines; cancel() }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/ruflo-go/ruflo/engine/spell"
 )
@@ -121,6 +122,9 @@ func (w *walker) whyMissing(name string, at state) string {
 	if h.compared += len(w.names); h.compared < maxCompared {
 		candidates := []string{lastError}
 		for _, key := range w.available(view{at.keys, w.variables, w.scope}) {
+			if strings.HasPrefix(key.Name, name+"-") {
+				return fmt.Sprintf("; - subtracts, so read the key %[1]s as $env[%[1]q]", key.Name)
+			}
 			candidates = append(candidates, key.Name)
 		}
 		hint = spell.Hint(name, candidates)

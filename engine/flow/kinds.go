@@ -37,7 +37,7 @@ func (k Kind) Symbol() string {
 var kinds = []KindInfo{
 	{Kind: Run, Symbol: "$", Help: "Run a shell script.", NeedsName: true, Fields: []Field{
 		{Key: "run", Type: TypeScript, Required: true, Help: "The script. Each ${{ }} arrives as data, never as code."},
-		{Key: "env", Type: TypeTextMap, Help: "Environment variables to add."},
+		{Key: "env", Type: TypeTextMap, Help: "Environment variables to add; null adds none."},
 		{Key: "dir", Type: TypeTemplate, Help: "The working directory; by default where the run started."},
 		{Key: "stdin", Type: TypeTemplate, Help: "The script's standard input."},
 		{Key: "shell", Type: TypeChoice, Default: "bash", Choices: []string{"bash", "sh"}, Help: "bash -eo pipefail, or sh -e."},

@@ -43,7 +43,7 @@ func readRun(f, script field, fields []Field) *expr.Template {
 			}
 		}
 	}
-	args.add("env", f.get("env").mapping(true))
+	args.add("env", f.get("env").mapping(field.asText))
 	args.add("dir", f.get("dir").template())
 	args.add("stdin", f.get("stdin").message())
 	if f.Get("shell") != nil {
@@ -68,11 +68,11 @@ func readHTTP(f field) *expr.Template {
 		}
 	}
 	args.add("method", f.get("method").nonEmpty().template())
-	args.add("query", f.get("query").mapping(true))
-	args.add("headers", f.get("headers").mapping(true))
+	args.add("query", f.get("query").mapping(field.asTexts))
+	args.add("headers", f.get("headers").mapping(field.asTexts))
 	withoutBody := len(args.keys)
 	args.add("json", f.nullable("json").value())
-	args.add("form", f.get("form").mapping(true))
+	args.add("form", f.get("form").mapping(field.asTexts))
 	args.add("body", f.get("body").message())
 	if bodies := args.keys[withoutBody:]; len(bodies) > 1 {
 		f.errorAt(f.Pair(bodies[1]).Key.Position, "a request has one body, and this one has both `%s` and `%s`", bodies[0], bodies[1])
@@ -107,6 +107,11 @@ func (f field) duration() *expr.Template {
 
 // names reads one name or a list of them.
 func (f field) names() *expr.Template {
+	if text, _ := f.literal(); strings.ContainsAny(text, "?[") {
+		f.errorf("`%s` would be one name; if it is an expression, put it in ${{ }}", f.name)
+	} else if strings.Contains(text, ",") {
+		f.errorf("`%s` would be one name with a comma in it; write a list, as in [finance, legal]", f.name)
+	}
 	if f.Node == nil || f.Kind != Sequence {
 		return f.nonEmpty().template()
 	}
@@ -126,9 +131,6 @@ func (p *parser) approval(s *Step, f field) {
 	args.add("by", by.names())
 	if by.Node != nil && by.Kind == Sequence && len(by.Items) == 0 {
 		by.errorf("`by` is empty, so nobody could decide; name someone, or leave it out to let anyone")
-	}
-	if by.Node != nil && by.Kind == Scalar && !strings.Contains(by.Text, "${{") && strings.ContainsAny(by.Text, "?[") {
-		by.errorf("`by` would be the name of one person; to route by an expression, put it in ${{ }}")
 	}
 	args.add("need", readNeed(f.get("need"), by))
 	args.add("except", f.get("except").names())

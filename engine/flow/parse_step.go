@@ -171,14 +171,14 @@ func (p *parser) kindFields(s *Step, f field, fields []Field) {
 		p.approval(s, f.optional("approval").object(fields[0]))
 		return
 	case Halt:
-		s.Args = cmp.Or(f.optional("halt").message(), expr.Const(""))
+		s.Args = cmp.Or(f.optional("halt").reason(), expr.Const(""))
 		return
 	}
 	switch main := f.get(string(s.Kind)); s.Kind {
 	case Task:
 		s.Target, s.Args = main.word(), f.get("with").value()
 	case Subflow:
-		s.Target, s.Args = main.word(), f.get("with").mapping(false)
+		s.Target, s.Args = main.word(), f.get("with").mapping(field.tree)
 	case Run:
 		s.Args = readRun(f, main, fields)
 	case HTTP:
@@ -187,7 +187,7 @@ func (p *parser) kindFields(s *Step, f field, fields []Field) {
 		s.Args = main.message()
 	case Fail:
 		var args arguments
-		args.add("message", main.message())
+		args.add("message", main.reason())
 		args.add("code", f.get("code").value())
 		s.Args = args.template()
 	case Sleep:
@@ -207,6 +207,14 @@ func (p *parser) kindFields(s *Step, f field, fields []Field) {
 	}
 }
 
+// reason reads the text of a halt or a fail, which is easily taken for a condition.
+func (f field) reason() *expr.Template {
+	if f.Node != nil && f.Value == false {
+		f.errorf("`%[1]s` takes a text, so with false it would still %[1]s; to make it conditional, add `when`", f.name)
+	}
+	return f.message()
+}
+
 func (p *parser) assignments(f field) []Assignment {
 	if !f.is(Mapping, "a mapping of paths to values") {
 		return nil
@@ -216,7 +224,7 @@ func (p *parser) assignments(f field) []Assignment {
 		p.index = len(assignments)
 		path := f.at(pair.Key).path()
 		p.noteSecrets(pair.Value, secretKeys(path), true)
-		if template := f.at(pair.Value).tree(false); path != "" {
+		if template := f.at(pair.Value).tree(); path != "" {
 			assignments = append(assignments, Assignment{path, template, pair.Key})
 		}
 	}
@@ -282,8 +290,12 @@ func (p *parser) foreach(s *Step, f, main field) {
 // variable reads the name of a loop variable.
 func (f field) variable() string {
 	name := f.word()
+	if slices.Contains([]string{lastError, "nil", "null", "true", "false"}, name) {
+		f.errorf("%s already has a meaning in expressions, so it cannot name a variable", name)
+		return ""
+	}
 	for i, r := range name {
-		if r != '_' && !unicode.IsLetter(r) && (i == 0 || !unicode.IsDigit(r)) || name == lastError {
+		if r != '_' && !unicode.IsLetter(r) && (i == 0 || !unicode.IsDigit(r)) {
 			f.errorf("%.40q cannot name a variable; use letters, digits and _", name)
 			return ""
 		}

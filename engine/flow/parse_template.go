@@ -114,17 +114,20 @@ func (f field) compile(compiler func(string) (*expr.Template, error)) *expr.Temp
 	return template
 }
 
-// checkCut refuses `log: order #${{ id }}` and `run: echo "item #1"`, whose comments are surely meant as text.
+// checkCut refuses a comment that is surely meant as text, as in `log: order #${{ id }}`, `run: echo "item #1"`,
+// `log: fixes #12` and `channel: #deploys`.
 func (f field) checkCut() {
-	if f.YAML == nil || f.Style != Plain || f.YAML.LineComment == "" {
+	empty := f.null() && f.Text == ""
+	if f.YAML == nil || f.Style != Plain || f.YAML.LineComment == "" && !empty {
 		return
 	}
-	comment := f.YAML.LineComment
+	comment := f.p.source(f.p.doc).comment(f.Node)
 	splits := func(quote string) bool {
 		return strings.Count(f.Text, quote)%2 == 1 && strings.Count(comment, quote)%2 == 1
 	}
-	cut := splits(`"`) && !interpolated(f.Text) || !strings.HasPrefix(comment, "# ") && (interpolated(comment) || splits(`"`) || splits("'"))
-	if cut && f.p.source(f.p.doc).comment(f.Node) != "" {
+	_, isText := f.Value.(string)
+	joined, numbered := len(comment) > 1 && comment[1] != ' ' && comment[1] != '#', strings.IndexAny(comment, "0123456789") == 1
+	if splits(`"`) && !interpolated(f.Text) || joined && (empty || isText && numbered || interpolated(comment) || splits(`"`) || splits("'")) {
 		f.errorf("YAML takes ` #` for the start of a comment and drops the rest of this value; quote it")
 	}
 }
@@ -149,46 +152,73 @@ func (f field) value() *expr.Template {
 		return nil
 	}
 	f.p.noteSecrets(f.Node, nil, true)
-	return f.tree(false)
+	return f.tree()
 }
 
-// mapping reads a mapping of values, or one ${{ }} that gives a mapping. With asText, scalars mean their text.
-func (f field) mapping(asText bool) *expr.Template {
+// mapping reads a mapping whose values are read in a given way, or one ${{ }} that gives a mapping.
+func (f field) mapping(read func(field) *expr.Template) *expr.Template {
 	if f.Node == nil {
 		return nil
 	}
 	if !interpolated(f.Text) {
 		f.is(Mapping, "a mapping, or a ${{ }} that gives one")
 	}
-	f.p.noteSecrets(f.Node, nil, true)
-	return f.tree(asText)
+	if f.p.noteSecrets(f.Node, nil, true); f.Kind == Mapping {
+		return f.pairs(read)
+	}
+	return f.tree()
 }
 
-func (f field) tree(asText bool) *expr.Template {
+// tree is value for a node whose secrets have been noted.
+func (f field) tree() *expr.Template {
 	switch {
 	case f.Node == nil:
 		return expr.Const(nil)
 	case f.Kind == Sequence:
-		items := make([]*expr.Template, len(f.Items))
-		for i, item := range f.Items {
-			items[i] = f.at(item).tree(asText)
-		}
-		return expr.List(items...)
+		return f.sequence(field.tree)
 	case f.Kind == Mapping:
-		var object arguments
-		for _, pair := range f.Pairs {
-			if interpolated(pair.Key.Text) {
-				f.errorAt(pair.Key.Position, "a key cannot hold ${{ }}; if this is one text with `: ` in it, quote it, or else build the mapping in an expression")
-			}
-			object.add(pair.Key.Text, f.at(pair.Value).tree(asText))
-		}
-		return object.template()
+		return f.pairs(field.tree)
 	}
-	if _, isText := f.Value.(string); isText || asText && !f.null() {
+	if _, isText := f.Value.(string); isText {
 		return f.template()
 	}
 	f.checkCut()
 	return expr.Const(f.Value)
+}
+
+// asText is tree, except that a scalar other than null means its text.
+func (f field) asText() *expr.Template {
+	if f.Node != nil && f.Kind == Scalar && !f.null() {
+		return f.template()
+	}
+	return f.tree()
+}
+
+// asTexts is asText for a value, or for each item of a list.
+func (f field) asTexts() *expr.Template {
+	if f.Node != nil && f.Kind == Sequence {
+		return f.sequence(field.asText)
+	}
+	return f.asText()
+}
+
+func (f field) sequence(read func(field) *expr.Template) *expr.Template {
+	items := make([]*expr.Template, len(f.Items))
+	for i, item := range f.Items {
+		items[i] = read(f.at(item))
+	}
+	return expr.List(items...)
+}
+
+func (f field) pairs(read func(field) *expr.Template) *expr.Template {
+	var object arguments
+	for _, pair := range f.Pairs {
+		if interpolated(pair.Key.Text) {
+			f.errorAt(pair.Key.Position, "a key cannot hold ${{ }}; if this is one text with `: ` in it, quote it, or else build the mapping in an expression")
+		}
+		object.add(pair.Key.Text, read(f.at(pair.Value)))
+	}
+	return object.template()
 }
 
 // arguments gathers the keys of an object template, leaving out those that are absent.

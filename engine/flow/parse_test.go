@@ -112,6 +112,17 @@ func TestScalarsThatAreNotStringsMeanTheirText(t *testing.T) {
 	}
 }
 
+func TestOnlyWhatIsSentAsTextMeansItsText(t *testing.T) {
+	doc := mustParse(t, `steps:
+- {name: a, run: b, env: {A: 1.10, B: [1], C: {n: 1, on: true}}}
+- {name: h, http: {url: "http://h", form: {a: [1.10, [1]], b: {n: 1}}}}`)
+	for i, want := range []string{`"env":{"A":"1.10","B":[1],"C":{"n":1,"on":true}}`, `"form":{"a":["1.10",[1]],"b":{"n":1}}`} {
+		if args, _ := doc.Steps[i].Args.Constant(); !strings.Contains(value.JSON(args), want) {
+			t.Errorf("got %s, want %s", value.JSON(args), want)
+		}
+	}
+}
+
 func TestDefaultNamesAvoidThoseGiven(t *testing.T) {
 	doc := mustParse(t, `
 steps: [{log: a}, {steps: {log: b}}, {name: log-2, log: c}, {task: a/b}, {subflow: ../lib/pay.yml}, {subflow: pay}, {set: {a: 1}}, {name: set, log: d}]
