@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+	_ "time/tzdata" // Workers must agree on the time zones of flows, also where a system has no list of them.
 
 	"github.com/spf13/cobra"
 	"go.temporal.io/sdk/client"

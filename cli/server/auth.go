@@ -44,10 +44,12 @@ func (c *caller) stillValid() error {
 	return err
 }
 
-type callerKey struct{}
+type exchangeKey struct{}
 
-// callerOf returns the caller of a method of the API. None is reached without one.
-func callerOf(ctx context.Context) *caller {
-	c, _ := ctx.Value(callerKey{}).(*caller)
-	return c
+// exchangeOf returns the request that called a method of the API. None is reached without one.
+func exchangeOf(ctx context.Context) *exchange {
+	x, _ := ctx.Value(exchangeKey{}).(*exchange)
+	return x
 }
+
+func callerOf(ctx context.Context) *caller { return exchangeOf(ctx).caller }

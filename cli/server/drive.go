@@ -24,7 +24,9 @@ const parkAfter = 5 * time.Second
 type order struct {
 	flow, requestID, traceParent string
 	input                        []byte
-	wait                         time.Duration
+	// room is what the input takes, for as long as the run is under way.
+	room *lease
+	wait time.Duration
 	// traced keeps the steps in memory, which spares reading them back for the report.
 	traced bool
 }
@@ -66,10 +68,7 @@ func (c *caller) start(o order) (runRef, error) {
 	if err != nil {
 		return runRef{}, err
 	}
-	size := len(o.input)
-	if !c.bytes.take(size) {
-		return runRef{}, overloaded("data")
-	}
+	o.room.share()
 	run, err := c.runs.launch(c.tenant, c.MaxRuns, func() (*engine.Run, error) {
 		input, err := parseJSON("input", o.input)
 		if err != nil {
@@ -81,7 +80,7 @@ func (c *caller) start(o order) (runRef, error) {
 			options = append(options, engine.Traced())
 		}
 		return program.Start(context.Background(), input, options...)
-	}, func() { c.bytes.give(size) })
+	}, o.room.release)
 	if repeated, ok := errors.AsType[*journal.RepeatedError](err); ok {
 		return c.firstRun(repeated.Run, program.Name())
 	} else if err != nil {

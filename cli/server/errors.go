@@ -17,7 +17,7 @@ func refuse(code connect.Code, format string, args ...any) error {
 }
 
 func overloaded(what string) error {
-	return refuse(connect.CodeResourceExhausted, "the server has all the %s that it can take; try again shortly", what)
+	return refuse(connect.CodeResourceExhausted, "the server has all the %s that it takes for one namespace; try again shortly", what)
 }
 
 func unavailable() error {
@@ -64,7 +64,8 @@ func codeOf(err error) connect.Code {
 
 // lasting reports whether this process will refuse a run in the same way for as long as the run stays as it is.
 func lasting(err error) bool {
-	return is[*engine.InFlightError](err) || is[*engine.LacksError](err) || errors.Is(err, engine.ErrVolatile) || errors.Is(err, journal.ErrNoKey)
+	return is[*engine.InFlightError](err) || is[*engine.LacksError](err) ||
+		errors.Is(err, engine.ErrVolatile) || errors.Is(err, engine.ErrImported) || errors.Is(err, journal.ErrNoKey)
 }
 
 // checkNames refuses a name that no run could have, before it is looked up, stored or quoted.

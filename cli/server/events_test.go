@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -113,7 +112,7 @@ func TestAStreamIsPickedUpAtEveryCursorWithoutAGap(t *testing.T) {
 
 func TestASubscriberThatDoesNotReadHoldsUpNoRun(t *testing.T) {
 	const runs = 6 // Their events are far more than the stream's window.
-	c := newWorld(t, `{name: echo, steps: []}`).serve(server.Config{Patience: time.Hour})
+	c := newWorld(t, `{name: echo, steps: []}`).serve(server.Config{})
 	next := c.watch(&api.WatchEventsRequest{})
 	must(next())
 	for range runs {
@@ -129,4 +128,5 @@ func TestSubscribersAreLimited(t *testing.T) {
 	}
 	_, err := c.watch(&api.WatchEventsRequest{})()
 	equal(t, "one more", status.Code(err), codes.ResourceExhausted)
+	must(c.as("other", "manager").watch(&api.WatchEventsRequest{})())
 }

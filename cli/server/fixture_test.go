@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -146,6 +147,8 @@ func (w *world) serve(config server.Config) client {
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	c := client{world: w, address: listener.Addr().String(), log: &lockedBuffer{}}
 	config.DB, config.Logger = w.open(), slog.New(slog.NewJSONHandler(c.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	// However slow the machine, no limit on time is met unless a test sets it.
+	config.Wait, config.Patience = cmp.Or(config.Wait, server.MaxWait), cmp.Or(config.Patience, time.Hour)
 	if config.Engine == nil {
 		config.Engine = w.engine
 	}

@@ -17,13 +17,15 @@ type exchange struct {
 	request *http.Request
 	caller  *caller
 	body    []byte
+	// room is what the body takes of its namespace's quota. A run that it starts shares that.
+	room *lease
 
 	server *server
 	// status is the one sent. Preset, if set, replaces that of an error, where HTTP has a more exact one than Connect.
 	status, preset int
 }
 
-// gate lets a request in if it has a token and the server has room, with its whole body read.
+// gate lets a request in if it has a token and its namespace has room, with its whole body read.
 func (s *server) gate(handle func(*exchange) error) http.HandlerFunc {
 	refusals := connect.NewErrorWriter()
 	return func(w http.ResponseWriter, r *http.Request) {
@@ -41,14 +43,19 @@ func (x *exchange) serve(handle func(*exchange) error) (err error) {
 	if s.draining() {
 		return x.unread(unavailable())
 	}
-	if !s.requests.take(1) {
+	if !s.strangers.take(1) {
 		return x.unread(overloaded("requests"))
 	}
-	defer s.requests.give(1)
-	if x.caller, err = s.authenticate(x.request.Header); err != nil {
+	x.caller, err = s.authenticate(x.request.Header)
+	if s.strangers.give(1); err != nil {
 		return x.unread(err)
 	}
-	defer func() { s.bytes.give(len(x.body)) }()
+	if !x.caller.requests.take(1) {
+		return x.unread(overloaded("requests"))
+	}
+	defer x.caller.requests.give(1)
+	x.room = &lease{quota: &x.caller.bytes}
+	defer x.room.release()
 	if err := x.readBody(); err != nil {
 		return x.unread(err)
 	}
@@ -67,9 +74,15 @@ func (x *exchange) unread(refusal error) error {
 func (x *exchange) readBody() error {
 	s, announced := x.server, x.request.ContentLength
 	for announced <= int64(s.MaxBody) && len(x.body) <= s.MaxBody {
-		x.body = slices.Grow(x.body, max(len(x.body)/4, 256))
+		if len(x.body) == cap(x.body) {
+			size := max(4*int64(len(x.body)), 512)
+			if announced >= 0 {
+				size = min(size, announced+1)
+			}
+			x.body = append(make([]byte, 0, min(size, int64(s.MaxBody)+1)), x.body...)
+		}
 		n, err := x.request.Body.Read(x.body[len(x.body):cap(x.body)])
-		if !s.bytes.take(n) {
+		if !x.room.extend(n) {
 			return overloaded("data")
 		}
 		switch x.body = x.body[:len(x.body)+n]; {

@@ -1,16 +1,14 @@
 package server
 
-import (
-	"sync/atomic"
-	"time"
-)
+import "time"
 
-// The limits that a [Config] can change.
+// The limits that a [Config] can change. Those on runs, requests, bodies and streams hold for each namespace, so that
+// none can use up another's.
 const (
 	// DefaultMaxRuns is how many runs requests can have under way. Timers, answers and schedules have a quarter more,
 	// so that requests cannot shut them out. A parked run does not count.
 	DefaultMaxRuns = 1024
-	// DefaultMaxBody is the size of a request's body, in bytes. As values, records and a report it takes many times that.
+	// DefaultMaxBody is the size of a request's body, in bytes. As values, many small objects take many times that.
 	DefaultMaxBody = 1 << 20
 	// DefaultWait is how long POST /flows/NAME waits for its run.
 	DefaultWait = 30 * time.Second
@@ -24,7 +22,7 @@ const (
 	BodiesHeld = 16
 	// SpareRequests is how many more requests than runs can be under way.
 	SpareRequests = 1024
-	// MaxConnections is how many connections are open at once. Further ones wait to be accepted.
+	// MaxConnections is how many connections are open at once, whoever they are from. Further ones wait to be accepted.
 	MaxConnections = 8192
 	// MaxSubscribers is how many event streams are open at once.
 	MaxSubscribers = 128
@@ -43,19 +41,3 @@ const (
 )
 
 const idleTimeout = 2 * time.Minute
-
-// quota is an amount that is shared out, and refused at once when it is used up.
-type quota struct {
-	limit int64
-	used  atomic.Int64
-}
-
-func (q *quota) take(amount int) bool {
-	if q.used.Add(int64(amount)) > q.limit {
-		q.give(amount)
-		return false
-	}
-	return true
-}
-
-func (q *quota) give(amount int) { q.used.Add(-int64(amount)) }

@@ -39,7 +39,7 @@ func statusOn(conn net.Conn) int {
 }
 
 func TestLargeRequestsAreRefusedUnread(t *testing.T) {
-	c := newWorld(t, double).serve(server.Config{MaxBody: 1000, Patience: time.Hour})
+	c := newWorld(t, double).serve(server.Config{MaxBody: 1000})
 	input := `{"n": 1}` + strings.Repeat(" ", 992)
 	c.expect(c.do("POST /flows/double", input), 200)
 	c.expect(c.do("POST /flows/double", input+" "), 413)
@@ -88,10 +88,29 @@ func TestOverloadIsRefusedAtOnceAndPasses(t *testing.T) {
 func TestTheInputsOfLiveRunsAreBoundedTogether(t *testing.T) {
 	c := newWorld(t, holding).serve(server.Config{MaxBody: 1000})
 	post := func() int { return c.do("POST /flows/holding?wait=0", `{"a": "`+strings.Repeat("x", 990)+`"}`).status }
-	for range server.BodiesHeld - 1 {
-		eventually(t, "room", func() bool { return post() == 202 })
+	for range server.BodiesHeld {
+		equal(t, "with room", post(), 202)
 	}
 	equal(t, "one more", post(), 429)
 	c.release()
 	eventually(t, "room again", func() bool { return post() != 429 })
+}
+
+func TestATenantAtItsLimitsLeavesOthersTheirs(t *testing.T) {
+	for name, config := range map[string]server.Config{"runs": {MaxRuns: server.BodiesHeld}, "data": {MaxBody: 1000}} {
+		t.Run(name, func(t *testing.T) {
+			c := newWorld(t, holding).serve(config)
+			input := `{"n": 1}` + strings.Repeat(" ", 992)
+			for range server.BodiesHeld {
+				c.expect(c.do("POST /flows/holding?wait=0", input), 202)
+			}
+			c.expect(c.do("POST /flows/holding?wait=0", input), 429, name)
+			if _, _, err := c.store.DB().Namespace("other").Import(must(c.store.Resolve("holding")), "tester"); err != nil {
+				t.Fatal(err)
+			}
+			other := c.as("other", "manager")
+			other.expect(other.do("POST /flows/holding?wait=0", input), 202)
+			other.expect(other.do("GET /metrics", ""), 200, `ruflo_live_runs{namespace="other"} 1`+"\n")
+		})
+	}
 }

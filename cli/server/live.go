@@ -10,8 +10,8 @@ import (
 // liveRuns are the runs that this process is driving.
 type liveRuns struct {
 	mutex sync.Mutex
-	// slots counts them, and those that are being launched.
-	slots    int
+	// slots counts those of each tenant, with those that are being launched.
+	slots    map[*tenant]int
 	runs     map[runKey]*engine.Run
 	draining bool
 	ended    sync.WaitGroup
@@ -22,16 +22,16 @@ type runKey struct {
 	id     int64
 }
 
-// launch starts or resumes a run, unless limit are under way. Release is called once it is over, or refused.
+// launch starts or resumes a run, unless the tenant has limit under way. Release is called once it is over, or refused.
 func (l *liveRuns) launch(t *tenant, limit int, begin func() (*engine.Run, error), release func()) (*engine.Run, error) {
-	if err := l.reserve(limit); err != nil {
+	if err := l.reserve(t, limit); err != nil {
 		release()
 		return nil, err
 	}
 	run, err := begin()
 	if err != nil {
 		release()
-		l.free(runKey{}, nil)
+		l.free(runKey{tenant: t}, nil)
 		return nil, err
 	}
 	key := runKey{t, run.ID()}
@@ -52,18 +52,18 @@ func (l *liveRuns) launch(t *tenant, limit int, begin func() (*engine.Run, error
 	return run, nil
 }
 
-func (l *liveRuns) reserve(limit int) error {
+func (l *liveRuns) reserve(t *tenant, limit int) error {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	switch {
 	case l.draining:
 		return unavailable()
-	case l.slots >= limit:
+	case l.slots[t] >= limit:
 		return overloaded("runs")
 	case l.runs == nil:
-		l.runs = map[runKey]*engine.Run{}
+		l.slots, l.runs = map[*tenant]int{}, map[runKey]*engine.Run{}
 	}
-	l.slots++
+	l.slots[t]++
 	l.ended.Add(1)
 	return nil
 }
@@ -71,16 +71,16 @@ func (l *liveRuns) reserve(limit int) error {
 func (l *liveRuns) free(key runKey, run *engine.Run) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	if l.slots--; l.runs[key] == run { // It may have parked and been resumed already.
+	if l.slots[key.tenant]--; l.runs[key] == run { // It may have parked and been resumed already.
 		delete(l.runs, key)
 	}
 	l.ended.Done()
 }
 
-func (l *liveRuns) count() int {
+func (l *liveRuns) count(t *tenant) int {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	return l.slots
+	return l.slots[t]
 }
 
 func (l *liveRuns) find(key runKey) *engine.Run {

@@ -21,13 +21,8 @@ type serverMetrics struct {
 func newServerMetrics(s *server) *serverMetrics {
 	registry := prometheus.NewRegistry()
 	add := promauto.With(registry)
-	gauge := func(name, help string, read func() int) {
-		add.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(read()) })
-	}
-	gauge("ruflo_live_runs", "Runs that this server is driving.", s.runs.count)
-	gauge("ruflo_live_runs_limit", "Live runs at which requests for more are refused.", func() int { return s.MaxRuns })
-	gauge("ruflo_subscribers", "Open streams of events.", func() int { return int(s.subscribers.used.Load()) })
-	gauge("ruflo_commit_queue_depth", "Changes that wait for the next commit.", func() int { return s.DB.Activity().Queued })
+	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "ruflo_commit_queue_depth", Help: "Changes that wait for the next commit."},
+		func() float64 { return float64(s.DB.Activity().Queued) })
 	add.NewCounterFunc(prometheus.CounterOpts{Name: "ruflo_commit_changes_total", Help: "Changes that the commits held."},
 		func() float64 { return float64(s.DB.Activity().Writes) })
 	commits := prometheus.NewDesc("ruflo_commit_duration_seconds", "Time of a commit, with the wait for the store's lock.", nil, nil)

@@ -46,9 +46,9 @@ type series struct {
 	times prometheus.Observer
 }
 
-func newTenantMetrics(namespace *store.Store) *tenantMetrics {
+func newTenantMetrics(t *tenant) *tenantMetrics {
 	m := &tenantMetrics{registry: prometheus.NewRegistry(), series: map[seriesKey]*series{}}
-	registerer := prometheus.WrapRegistererWith(prometheus.Labels{"namespace": valid(namespace.Name())}, m.registry)
+	registerer := prometheus.WrapRegistererWith(prometheus.Labels{"namespace": valid(t.store.Name())}, m.registry)
 	add := promauto.With(registerer)
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return add.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
@@ -57,6 +57,12 @@ func newTenantMetrics(namespace *store.Store) *tenantMetrics {
 		seconds := []float64{.001, .005, .025, .1, .25, 1, 2.5, 10, 60, 600, 3600, 86400}
 		return add.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: seconds}, labels)
 	}
+	gauge := func(name, help string, read func() int) {
+		add.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(read()) })
+	}
+	gauge("ruflo_live_runs", "Runs that this server is driving.", func() int { return t.runs.count(t) })
+	gauge("ruflo_live_runs_limit", "Live runs at which requests for more are refused.", func() int { return t.MaxRuns })
+	gauge("ruflo_subscribers", "Open streams of events.", func() int { return int(t.subscribers.used.Load()) })
 	m.started = counter("ruflo_runs_started_total", "Runs that this server started.", "flow")
 	m.ended = counter("ruflo_runs_ended_total", "Runs that ended in this server.", "flow", "status")
 	m.retries = counter("ruflo_step_retries_total", "Failed attempts that were followed by another.", "flow", "step")
@@ -68,7 +74,7 @@ func newTenantMetrics(namespace *store.Store) *tenantMetrics {
 		m.conflicts.WithLabelValues(kind)
 	}
 	registerer.MustRegister(storedMetrics{
-		namespace,
+		t.store,
 		prometheus.NewDesc("ruflo_runs", "Runs in the store, whichever process drove them.", []string{"status"}, nil),
 		prometheus.NewDesc("ruflo_approvals_waiting", "Open approvals.", nil, nil),
 		prometheus.NewDesc("ruflo_approval_oldest_age_seconds", "Age of the oldest open approval, or 0.", nil, nil),

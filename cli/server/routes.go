@@ -28,7 +28,7 @@ func (s *server) routes() http.Handler {
 		})))
 	mux := http.NewServeMux()
 	mux.Handle(prefix, s.gate(func(x *exchange) error {
-		request := x.request.WithContext(context.WithValue(x.request.Context(), callerKey{}, x.caller))
+		request := x.request.WithContext(context.WithValue(x.request.Context(), exchangeKey{}, x))
 		request.Body = io.NopCloser(bytes.NewReader(x.body))
 		methods.ServeHTTP(x, request)
 		return nil
@@ -47,10 +47,10 @@ func postFlow(x *exchange) error {
 		return err
 	}
 	run, err := c.start(order{
-		flow: x.request.PathValue("name"), input: x.body, requestID: header.Get("Idempotency-Key"),
+		flow: x.request.PathValue("name"), input: x.body, room: x.room, requestID: header.Get("Idempotency-Key"),
 		traceParent: header.Get("Traceparent"), wait: wait, traced: wait > 0,
 	})
-	if err != nil {
+	if x.body = nil; err != nil { // The run has it as values.
 		return err
 	}
 	if run.repeated {

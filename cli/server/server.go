@@ -43,8 +43,8 @@ type server struct {
 	runs     liveRuns
 	changed  pulse
 	metrics  *serverMetrics
-
-	requests, subscribers, bytes quota
+	// strangers counts the requests whose token is being looked up.
+	strangers quota
 
 	mutex   sync.Mutex
 	tenants map[string]*tenant
@@ -90,8 +90,7 @@ func newServer(config Config, stopping <-chan struct{}) *server {
 	config.MaxRuns, config.MaxBody = cmp.Or(config.MaxRuns, DefaultMaxRuns), cmp.Or(config.MaxBody, DefaultMaxBody)
 	config.Wait, config.Patience = cmp.Or(config.Wait, DefaultWait), cmp.Or(config.Patience, DefaultPatience)
 	s := &server{Config: config, stopping: stopping, tenants: map[string]*tenant{}}
-	s.requests.limit, s.subscribers.limit = int64(config.MaxRuns+SpareRequests), MaxSubscribers
-	s.bytes.limit = BodiesHeld * int64(config.MaxBody)
+	s.strangers.limit = 2 * MaxConnections // One connection can carry many requests.
 	s.metrics = newServerMetrics(s)
 	return s
 }

@@ -28,8 +28,8 @@ func (service) ListFlows(ctx context.Context, _ *api.ListFlowsRequest) (*api.Lis
 func (service) StartRun(ctx context.Context, request *api.StartRunRequest) (*api.RunResponse, error) {
 	call, _ := connect.CallInfoForHandlerContext(ctx)
 	run, err := callerOf(ctx).start(order{
-		flow: request.Flow, input: []byte(request.InputJson), requestID: request.RequestId, wait: request.Wait.AsDuration(),
-		traceParent: call.RequestHeader().Get("Traceparent"),
+		flow: request.Flow, input: []byte(request.InputJson), room: exchangeOf(ctx).room, requestID: request.RequestId,
+		wait: request.Wait.AsDuration(), traceParent: call.RequestHeader().Get("Traceparent"),
 	})
 	if err != nil {
 		return nil, err

@@ -20,6 +20,8 @@ type tenant struct {
 	log     *slog.Logger
 	figures *tenantMetrics
 
+	requests, subscribers, bytes quota
+
 	flows    cache[string, store.Flow]
 	programs cache[flowVersion, *compiled]
 
@@ -34,9 +36,11 @@ func (s *server) tenant(namespace string) *tenant {
 	t := s.tenants[namespace]
 	if t == nil {
 		t = &tenant{server: s, store: s.DB.Namespace(namespace), log: s.Logger.With("namespace", namespace)}
-		t.figures = newTenantMetrics(t.store)
+		t.requests.limit, t.subscribers.limit = int64(s.MaxRuns+SpareRequests), MaxSubscribers
+		t.bytes.limit = BodiesHeld * int64(s.MaxBody)
+		t.figures = newTenantMetrics(t)
 		t.engine = s.Engine.With(engine.WithJournal(t.store), engine.WithLoader(t.store.Loader()), engine.WithLogger(t.log),
-			engine.WithListener(t.figures.observe))
+			engine.WithListener(t.figures.observe), engine.WithValuesOnly())
 		s.tenants[namespace] = t
 	}
 	return t

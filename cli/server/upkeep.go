@@ -129,7 +129,7 @@ func (t *tenant) attempt(run *journal.Run, hasMail bool, now time.Time) (_ attem
 	if last, tried := t.attempts[run.ID]; tried && last.standing == made.standing && (last.retry.IsZero() || now.Before(last.retry)) {
 		return last, true
 	}
-	if heldByDebugger(run) && !cancelled {
+	if run.Imported || heldByDebugger(run) && !cancelled {
 		return attempt{standing: made.standing}, true
 	}
 	_, err := t.resume(run.ID, t.upkeepRuns(), parking(0))

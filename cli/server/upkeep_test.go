@@ -75,6 +75,16 @@ func TestOnlySafeRunsAreResumedAndNoneTwice(t *testing.T) {
 	}
 }
 
+func TestACopyOfARunOnTemporalIsLeftAlone(t *testing.T) {
+	w := newWorld(t, `{name: nap, steps: [{sleep: 300ms}]}`)
+	must(w.store.Commit(&journal.Batch{Run: journal.Run{Flow: "ask", Imported: true}, Release: true}))
+	_, _ = w.program("nap").Run(t.Context(), nil, engine.ParkAfter(0))
+	c := w.serve(server.Config{})
+	w.reaches(2, trace.Success)
+	c.expect(c.json("ResumeRun", `{"run": 1}`), 400, "copy of a run on Temporal")
+	equal(t, "warnings", strings.Count(c.log.String(), "left for a person"), 0)
+}
+
 func TestStoppingSuspendsRunsForTheNextServer(t *testing.T) {
 	w := newWorld(t, holding)
 	c := w.serve(server.Config{})
