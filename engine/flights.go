@@ -130,7 +130,7 @@ func (f *flight) fly(ctx context.Context, handler TaskFunc, call *Call, home *in
 func (r *runner) land(f *flight) {
 	if !f.over {
 		r.touchDown(f)
-		r.learnFailure(f.def, f.done.Result.Error)
+		r.learnFailure(f.def, f.args, f.done.Result.Error)
 		r.give(&f.done)
 		if f.grace == nil {
 			r.workspace.keep(f)

@@ -15,7 +15,7 @@ func (r *runner) Perform(call *machine.Call) *machine.Input {
 	f := &r.workspace.inline
 	f.prepare(r, call, call.Peek())
 	if f.invoke(r.ctx, handler, r.workspace.call(), &f.done.Result); f.done.Result.Error != nil {
-		r.learnFailure(f.def, f.done.Result.Error)
+		r.learnFailure(f.def, f.args, f.done.Result.Error)
 	}
 	for message, logged := r.inbox.take(); logged; message, logged = r.inbox.take() {
 		r.stamp()

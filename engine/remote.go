@@ -118,7 +118,7 @@ func (x *Remote) Land(id int32, report Report) {
 		if report.Log != "" && !x.r.secrecy().quiet[f.source.Def()] {
 			x.r.logged(id, report.Log)
 		}
-		x.r.learnFailure(f.source.Def(), report.Result.Error)
+		x.r.learnFailure(f.source.Def(), f.source.Args(), report.Result.Error)
 		x.r.ground(f, report.Result)
 	})
 }

@@ -171,8 +171,12 @@ func (r *runner) learnEnv() {
 	}
 }
 
-// learnFailure makes secret what the failure of a secret step repeats of its output.
-func (r *runner) learnFailure(def *flow.Def, failure *trace.Error) {
+// learnFailure makes secret what the failure of a secret step repeats of its output, and gives that of a request
+// the path of its URL.
+func (r *runner) learnFailure(def *flow.Def, args value.Value, failure *trace.Error) {
+	if request, ok := args.(*value.Object); ok && failure != nil && def.Kind == flow.HTTP {
+		actions.AddPath(failure, request, r.secrets())
+	}
 	if failure != nil && def.Kind != flow.Task && r.plan.Secret(def) {
 		r.ownMasker().Add(actions.Quoted(failure))
 	}
