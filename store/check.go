@@ -114,6 +114,9 @@ func (sp space) checkRuns(expected *[tableCount]int) (total int64) {
 		expected[runs]++
 		expected[records] += sp.count(records, k)
 		expected[mailbox] += len(sp.unread(r)) + sp.count(mailbox, sp.key().number(id).tag(mailRequest))
+		if r.waitsApart {
+			expected[mailbox]++
+		}
 	}
 	if counted != h.tally {
 		fail(damaged("the counts of namespace %s are wrong", sp.store.name))

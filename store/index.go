@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -58,11 +59,13 @@ type footprint struct {
 	entries   []entry
 	status    trace.Status
 	approvals int64
+	// until is when, on the run's clock, the next escalation changes the entries.
+	until time.Duration
 }
 
 func (sp space) footprint(r *row) footprint {
 	run := &r.run
-	f := footprint{status: run.Status}
+	f := footprint{status: run.Status, until: math.MaxInt64}
 	add := func(in table, k key) { f.entries = append(f.entries, entry{in, k.number(run.ID)}) }
 	status := sp.statusIndex(run.Status)
 	add(status.in, status.key.text(run.Flow))
@@ -100,6 +103,7 @@ func (sp space) footprint(r *row) footprint {
 			add(active, sp.key().tag(byPerson).person(person))
 		}
 		if w.EscalateAt > run.Elapsed {
+			f.until = min(f.until, w.EscalateAt)
 			for _, person := range w.EscalateTo {
 				add(active, sp.key().tag(byEscalation).person(person).time(run.Time(w.EscalateAt)))
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/ruflo-go/ruflo/engine/journal"
 	"github.com/ruflo-go/ruflo/engine/trace"
 	"github.com/ruflo-go/ruflo/engine/value"
+	"github.com/ruflo-go/ruflo/engine/wait"
 )
 
 var _ journal.Journal = (*Store)(nil)
@@ -29,8 +30,11 @@ func (s *Store) Commit(batch *journal.Batch) (journal.Receipt, error) {
 	if batch.Plan != nil {
 		run.Plan = batch.Plan.ID
 	}
+	if c.row.waitsApart = len(run.Waits) > rowWaits; c.row.waitsApart {
+		run.Waits = nil
+	}
 	run.Code(value.Coder{Encoder: &c.encoder})
-	c.row.summary = c.encoder.Bytes
+	c.row.summary, run.Waits = c.encoder.Bytes, batch.Run.Waits
 	c.write = write{store: s, apply: c.apply, creates: run.ID == 0}
 	if err := s.db.submit(&c.write); err != nil {
 		return journal.Receipt{}, err
@@ -56,7 +60,7 @@ func (c *commit) recycle() {
 
 func (c *commit) apply(sp space) error {
 	batch, r := c.batch, &c.row
-	var before footprint
+	var old drivenRow
 	if batch.Run.ID == 0 {
 		if err := sp.admit(&r.run); err != nil {
 			return err
@@ -67,11 +71,10 @@ func (c *commit) apply(sp space) error {
 		}
 		r.run.ID, r.horizon, r.records = h.lastRun, h.horizon, log{}
 	} else {
-		old, err := sp.ownRow(batch.Run.ID)
-		if err != nil {
+		var err error
+		if old, err = sp.ownRow(batch.Run.ID); err != nil {
 			return err
 		}
-		before = old.footprint
 		r.horizon, r.posted, r.read, r.records = old.horizon, old.posted, old.read, old.records
 	}
 
@@ -97,13 +100,16 @@ func (c *commit) apply(sp space) error {
 		}
 	}
 	sp.saveRow(r)
-	after := sp.footprint(r)
-	sp.reindex(before, after)
+	waits, after := sp.saveWaits(r, old.waits), old.footprint
+	if !old.keepsFootprint(r) {
+		after = sp.footprint(r)
+		sp.reindex(old.footprint, after)
+	}
 	if len(batch.Record) > 0 {
 		sp.announce(r)
 	}
 	if r.owner != 0 {
-		sp.driven[runRef{sp.store.name, r.run.ID}] = drivenRow{r.horizon, r.posted, r.read, r.records, after}
+		sp.driven[runRef{sp.store.name, r.run.ID}] = drivenRow{r.horizon, r.posted, r.read, r.records, after, r.run.Paused, waits}
 	}
 	return nil
 }
@@ -114,6 +120,9 @@ type drivenRow struct {
 	posted, read int64
 	records      log
 	footprint    footprint
+	paused       time.Duration
+	// waits are those that are kept apart, or nil.
+	waits []*wait.Wait
 }
 
 // ownRow returns that of a run which this process drives.
@@ -130,7 +139,11 @@ func (sp space) ownRow(id int64) (drivenRow, error) {
 	case !sp.mine(old):
 		return drivenRow{}, fmt.Errorf("run %d: this process does not own it, and must claim it first", id)
 	}
-	return drivenRow{old.horizon, old.posted, old.read, old.records, sp.footprint(old)}, nil
+	known := drivenRow{old.horizon, old.posted, old.read, old.records, sp.footprint(old), old.run.Paused, nil}
+	if old.waitsApart {
+		known.waits = old.run.Waits
+	}
+	return known, nil
 }
 
 // admit says why a run may not be created.

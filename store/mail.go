@@ -7,10 +7,11 @@ import (
 	"github.com/ruflo-go/ruflo/engine/journal"
 )
 
-// What a run's mailbox holds. Request ids stay until the run is pruned.
+// What a run's mailbox holds. Request ids stay until the run is pruned; waits are there only while there are many.
 const (
 	mailLetter  = 'l'
 	mailRequest = 'r'
+	mailWaits   = 'w'
 )
 
 func (sp space) letters(id int64) key { return sp.key().number(id).tag(mailLetter) }
@@ -50,8 +51,6 @@ func (s *Store) Post(id int64, requestID string, compose func(run journal.Run, u
 		}
 		run, unread := sp.observed(r), sp.unread(r)
 		before := sp.footprint(r)
-		// Compose gets its own copy of the waits, to try answers on.
-		run.Waits = sp.indexed(id).run.Waits
 		var data []byte
 		func() {
 			// A panic belongs to the caller's goroutine, and is no sign of damage.

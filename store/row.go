@@ -26,6 +26,8 @@ type row struct {
 	// posted and read are numbers of mail.
 	posted, read int64
 	records      log
+	// waitsApart means that the summary lacks the run's waits, which have a key of their own.
+	waitsApart bool
 }
 
 func (r *row) code(c value.Coder) {
@@ -34,7 +36,9 @@ func (r *row) code(c value.Coder) {
 	value.Signed(c, &r.posted)
 	value.Signed(c, &r.read)
 	r.records.code(c)
-	c.Bytes(&r.summary)
+	if c.Bytes(&r.summary); r.waitsApart || c.Reading() && c.Decoder.More() {
+		c.Flags(&r.waitsApart)
+	}
 }
 
 func (r *row) hasMail() bool { return r.read < r.posted }
@@ -45,7 +49,9 @@ func (sp space) row(id int64) (*row, error) {
 		return nil, fmt.Errorf("run %d: %w", id, journal.ErrNoRun)
 	}
 	decode(r.summary, r.run.Code)
-	r.run.ID, r.run.Records = id, int(r.records.count)
+	if r.run.ID, r.run.Records = id, int(r.records.count); r.waitsApart {
+		sp.loadWaits(r)
+	}
 	return r, nil
 }
 

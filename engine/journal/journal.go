@@ -128,7 +128,7 @@ type Run struct {
 	Error           *trace.Error
 	// UndoFailed means that something needs cleaning up by hand.
 	UndoFailed bool
-	// Waits are the steps that wait for a person, a signal or a time.
+	// Waits are the steps that wait for a person, a signal or a time. Each is immutable.
 	Waits []*wait.Wait
 	// Due is when the next timer of an unfinished run fires, or zero.
 	Due time.Time
@@ -188,10 +188,5 @@ func (r *Run) Code(c value.Coder) {
 	value.Signed(c, &r.Snapshot)
 	c.Flags(&r.UndoFailed, &r.Sensitive, &r.Volatile, &r.Debugged, &r.Imported)
 	trace.CodeError(c, &r.Error)
-	for w := range value.Each(c, &r.Waits) {
-		if c.Reading() {
-			*w = &wait.Wait{}
-		}
-		(*w).Code(c)
-	}
+	wait.CodeAll(c, &r.Waits)
 }

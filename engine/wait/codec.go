@@ -23,6 +23,16 @@ func (w *Wait) Code(c value.Coder) {
 	}
 }
 
+// CodeAll writes or reads waits.
+func CodeAll(c value.Coder, waits *[]*Wait) {
+	for w := range value.Each(c, waits) {
+		if c.Reading() {
+			*w = &Wait{}
+		}
+		(*w).Code(c)
+	}
+}
+
 // Code writes or reads the vote.
 func (v *Vote) Code(c value.Coder) {
 	c.Texts(&v.By, &v.Outcome, &v.Comment, &v.User)
