@@ -2,7 +2,6 @@ package engine
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/ruflo-go/ruflo/engine/actions"
 	"github.com/ruflo-go/ruflo/engine/flow"
@@ -70,21 +69,17 @@ func (s *secrecy) masker(context *value.Object) *value.Masker {
 
 // learnAt learns the inputs and sources within a value that was written at a path.
 func (s *secrecy) learnAt(m *value.Masker, path value.Path, v value.Value) {
-	within := func(place value.Path) value.Value {
-		if !path.Contains(place) {
-			return nil
-		}
-		found, _ := value.Path(strings.TrimPrefix(string(place[len(path):]), ".")).Lookup(v)
-		return found
-	}
 	for _, input := range s.inputs {
-		if m.Add(within(input)); input.Contains(path) {
+		if inner, within := path.Relative(input); within {
+			found, _ := inner.Lookup(v)
+			m.Add(found)
+		} else if input.Contains(path) {
 			m.Add(v)
 		}
 	}
 	for _, source := range s.sources {
-		if text, ok := within(source).(string); ok {
-			m.Add(text)
+		if inner, within := path.Relative(source); within {
+			learnSource(m, inner, v)
 		}
 	}
 }

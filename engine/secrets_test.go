@@ -12,6 +12,7 @@ import (
 
 	"github.com/ruflo-go/ruflo/engine"
 	"github.com/ruflo-go/ruflo/engine/flow"
+	"github.com/ruflo-go/ruflo/engine/value"
 	"github.com/ruflo-go/ruflo/engine/wait"
 )
 
@@ -33,6 +34,12 @@ func TestASecretStaysOutOfErrorsAndTheStore(t *testing.T) {
 		"printed before it is read":   `[{name: a, run: echo $HIDDEN}, {name: b, run: "true"}, {fail: "${{ secret('HIDDEN') }}"}]`,
 		"printed before it is copied": `[{name: a, run: echo $HIDDEN}, {name: b, run: "true"}, {set: {password: "${{ env('HIDDEN') }}"}}, {fail: x}]`,
 		"copied twice":                `[{name: a, run: echo $HIDDEN, into: out}, {name: b, run: "true"}, {set: {t: "${{ trim(out.stdout) }}"}}, {set: {token: "${{ t }}"}}, {fail: x}]`,
+		"cut out with a separator":    `[{name: a, run: echo a=$HIDDEN, into: out}, {name: b, run: "true"}, {set: {by: "=", password: "${{ split(out.stdout, by)[1] }}"}}, {fail: x}]`,
+		"read through a copy":         `[{name: a, run: echo $HIDDEN, into: out}, {set: {t: "${{ out }}"}}, {name: b, run: "true"}, {set: {token: "${{ t.stdout }}"}}, {fail: x}]`,
+		"a field of parsed text":      `[{name: a, run: 'echo "{\"pw\": \"$HIDDEN\"}"', into: out}, {name: b, run: "true"}, {set: {t: "${{ fromJSON(out.stdout) }}", token: "${{ t.pw }}"}}, {fail: x}]`,
+		"one of the lines":            `[{name: a, run: echo $HIDDEN, parse: lines, into: out}, {name: b, run: "true"}, {set: {token: "${{ last(out) }}"}}, {fail: x}]`,
+		"a field of a loop's item":    `[{name: a, run: 'echo "[{\"pw\": \"$HIDDEN\"}]"', parse: json, into: users}, {name: b, run: "true"}, {foreach: users, do: {set: {token: "${{ item.pw }}"}}}, {fail: x}]`,
+		"the end of a chain":          `[{name: a, run: 'echo "{\"l\": {\"pw\": \"$HIDDEN\"}}"', parse: json, into: x}, {name: b, run: "true"}, {set: {x: "${{ x.l }}"}}, {set: {x: "${{ x.r }}"}, when: "false"}, {set: {token: "${{ x.pw }}"}}, {fail: x}]`,
 		"the result of a subflow":     `[{subflow: issue, with: {}, into: password}, {fail: x}]`,
 		"given to a subflow":          `[{name: a, run: echo $HIDDEN, into: out}, {name: b, run: "true"}, {subflow: use, with: {key: "${{ out.stdout }}"}}]`,
 		"put in the result":           `[{name: a, run: echo $HIDDEN, into: out}, {name: b, run: "true"}, {fail: x}]` + "\nresult: {token: '${{ out.stdout }}'}",
@@ -59,4 +66,16 @@ func TestASecretStaysOutOfErrorsAndTheStore(t *testing.T) {
 			t.Errorf("%s: it is in the store, or in %v", name, err)
 		}
 	}
+}
+
+func TestWhatOnlyHelpsToMakeASecretIsShown(t *testing.T) {
+	result := must(mustCompile(engine.New(), `
+steps:
+  - {name: a, run: echo correct-horse, into: out}
+  - set: {login: "${{ user }}", authorization: "Basic ${{ toBase64(login + ':' + out.stdout) }}"}
+  - {foreach: "[login]", do: {log: "${{ item }}"}}
+  - {foreach: "[out.stdout]", do: {set: {token: "${{ item }}"}}}
+result: ["${{ login }}", "${{ out.stdout }}"]`).Run(t.Context(), map[string]any{"user": "operator"}, engine.Traced()))
+	masked, _ := result.Masked()
+	equal(t, "the result", value.JSON(masked), `["operator","***"]`)
 }

@@ -97,6 +97,20 @@ func TestAMaskerThatRemembersShowsWhatANewOneWould(t *testing.T) {
 	}
 }
 
+func TestAGrowingTextIsMaskedAsAWholeOneIs(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 7))
+	for range 40 {
+		masker, text := &value.Masker{}, strings.Repeat(".", 3000)
+		masker.Add(value.NewList("aaaaaa", "ab", "abababab", "**a*b*", "baaab.aa"))
+		for range 100 {
+			text = value.Join(text, []string{"a", "aaa", "b", "ab", "*", "**", "."}[random.IntN(7)])
+			if got, want := masker.Value(text), masker.Text(text); got != want {
+				t.Fatalf("%s is masked as %s, not %s", text[3000:], value.Text(got)[3000:], want[3000:])
+			}
+		}
+	}
+}
+
 func TestALargeValueIsMaskedOnce(t *testing.T) {
 	masker, rows := &value.Masker{}, value.NewList()
 	for i := range 1000 {

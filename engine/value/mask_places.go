@@ -1,7 +1,6 @@
 package value
 
 import (
-	"iter"
 	"slices"
 	"sort"
 	"strings"
@@ -30,20 +29,8 @@ func (m *Masker) inPaths(path Path) bool {
 	return len(found) > 0 && found[0] == path
 }
 
-// beginnings yields the path up to each of its segments, with that segment.
-func (p Path) beginnings() iter.Seq2[Path, Segment] {
-	return func(yield func(Path, Segment) bool) {
-		for rest := p; rest != ""; {
-			var segment Segment
-			if segment, rest = rest.Cut(); !yield(Path(strings.TrimSuffix(string(p[:len(p)-len(rest)]), ".")), segment) {
-				return
-			}
-		}
-	}
-}
-
 func (m *Masker) underPaths(path Path) bool {
-	for reached := range path.beginnings() {
+	for reached := range path.Beginnings() {
 		if m.inPaths(reached) {
 			return true
 		}
@@ -53,7 +40,7 @@ func (m *Masker) underPaths(path Path) bool {
 
 // secretPart returns the shortest beginning of path that is secret, or "".
 func (m *Masker) secretPart(path Path) Path {
-	for reached, segment := range path.beginnings() {
+	for reached, segment := range path.Beginnings() {
 		if m.SecretKey(segment.Key) || m.inPaths(reached) {
 			return reached
 		}

@@ -234,7 +234,7 @@ func (o *Object) put(key string, v Value, room int) (node *Object, old Value, ex
 }
 
 func (o *Object) editable(room int) *Object {
-	if o.owned {
+	if o.owned && room > 0 {
 		return o
 	}
 	node := *o

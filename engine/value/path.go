@@ -3,6 +3,7 @@ package value
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"strconv"
 	"strings"
 
@@ -146,10 +147,30 @@ func (p Path) Split() (parent Path, last Segment) {
 	return parent, last
 }
 
+// Beginnings yields the path up to each of its segments, with that segment.
+func (p Path) Beginnings() iter.Seq2[Path, Segment] {
+	return func(yield func(Path, Segment) bool) {
+		for rest := p; rest != ""; {
+			var segment Segment
+			if segment, rest = rest.Cut(); !yield(Path(strings.TrimSuffix(string(p[:len(p)-len(rest)]), ".")), segment) {
+				return
+			}
+		}
+	}
+}
+
 // Contains reports whether other is p or lies under it.
 func (p Path) Contains(other Path) bool {
 	return strings.HasPrefix(string(other), string(p)) &&
 		(p == "" || len(other) == len(p) || other[len(p)] == '.' || other[len(p)] == '[')
+}
+
+// Relative returns the way from p to other, if p contains it.
+func (p Path) Relative(other Path) (Path, bool) {
+	if !p.Contains(other) {
+		return "", false
+	}
+	return Path(strings.TrimPrefix(string(other[len(p):]), ".")), true
 }
 
 // Overlaps reports whether writing one path can change the other.
