@@ -34,7 +34,7 @@ func (v *View) live() *attempt {
 }
 
 func spent() *attempt {
-	return &attempt{view: machine.View{Context: value.Empty}, host: &bench{}, def: &flow.Def{}}
+	return &attempt{view: machine.View{Context: value.Empty}, host: &noRun{}, def: &flow.Def{}}
 }
 
 // Value returns what is at a path such as order.items[0].sku, without copying it. A missing key is an error that
@@ -149,11 +149,7 @@ func (c *Call) Bind(target any) error {
 		if err := a.fetch(""); err != nil {
 			return err
 		}
-		whole := a.view.Context.Map()
-		for name, v := range a.view.Variables().All() {
-			whole[name] = v
-		}
-		source, _ = value.From(whole) // It came from values, so it converts back.
+		source = a.view.Whole()
 	}
 	return value.Decode(source, target)
 }

@@ -65,7 +65,7 @@ func (r *runner) status(released bool) Status {
 	switch ending, finished := r.machine.Ending(); {
 	case finished:
 		return ending.Status
-	case r.machine.Awaited() && (r.resting() || r.script != nil):
+	case r.resting() || r.machine.Awaited() && r.script != nil:
 		return Waiting
 	case released:
 		return Interrupted

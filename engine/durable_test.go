@@ -162,6 +162,54 @@ func TestNoEffectStartsThatTheJournalHasNotTaken(t *testing.T) {
 	equal(t, "the status", must(j.Run(1)).Status, "interrupted")
 }
 
+func TestAStepInFlightStillStopsAfterTheJournalHasFailed(t *testing.T) {
+	for name, timeout := range map[string]string{"cancelled": "1h", "timed out": "300ms"} {
+		t.Run(name, func(t *testing.T) {
+			j := diesAfter(newStore(t), 1)
+			e, tasks := withTasks(engine.WithJournal(j))
+			run := must(mustCompile(e, `steps: {parallel: [
+				{task: hang, timeout: `+timeout+`, undo_on: started, undo: {task: revert}}, [{task: meet}, {task: work}]]}`).Start(t.Context(), nil))
+			for j.left.Load() >= 0 {
+				time.Sleep(time.Millisecond)
+			}
+			if name == "cancelled" {
+				run.Cancel()
+			}
+			if result, err := run.Wait(); !errors.Is(err, errDied) || result.Status != engine.Interrupted || len(tasks.Trail()) > 0 {
+				t.Errorf("the run is %s (%v) after %q", result.Status, err, tasks.Trail())
+			}
+		})
+	}
+}
+
+func TestALongDelayParksTheRunUntilItIsDue(t *testing.T) {
+	for name, step := range map[string]string{
+		"retry": `{task: note, with: {text: a, succeeds: 2}, retry: {times: 1, delay: 2h}}`,
+		"rate":  `{foreach: 1..2, rate: 1/d, do: {task: note, with: {text: a}}}`,
+	} {
+		clock, j := engine.NewSimulatedClock(time.Now()), newStore(t)
+		e, tasks := withTasks(engine.WithClock(clock), engine.WithJournal(j))
+		result, err := mustCompile(e, "steps: "+step).Run(t.Context(), nil)
+		if !errors.Is(err, engine.ErrWaiting) || must(j.Run(1)).Status != engine.Waiting || len(must(j.Due(result.Due, 0))) != 1 {
+			t.Fatalf("%s: the run is %s (%v)", name, result.Status, err)
+		}
+		clock.Skip(result.Due)
+		must(must(e.Resume(t.Context(), 1)).Wait())
+		equal(t, "the trail", tasks.Trail(), "[a a]")
+	}
+}
+
+func TestWaitingForARepeatedRequestCanBeGivenUp(t *testing.T) {
+	j := newStore(t)
+	program := mustCompile(engine.New(engine.WithJournal(j)), `steps: {name: gate, wait: go}`)
+	_, _ = program.Run(t.Context(), nil, engine.RequestID("r1"))
+	repeat := must(program.Start(t.Context(), nil, engine.RequestID("r1"), engine.KeepWaiting()))
+	repeat.Cancel()
+	if _, err := repeat.Wait(); !errors.Is(err, engine.ErrSuspended) || must(j.Run(1)).Status != engine.Waiting {
+		t.Errorf("the repeat ends with %v, and the run is %s", err, must(j.Run(1)).Status)
+	}
+}
+
 func TestAStepInFlightIsMockedOrCancelledButNeverRetriedByItsTimeout(t *testing.T) {
 	clock, j := engine.NewSimulatedClock(time.Now()), newStore(t)
 	e, tasks := withTasks(engine.WithClock(clock), engine.WithJournal(j))

@@ -6,8 +6,6 @@
 package engine
 
 import (
-	"cmp"
-	"context"
 	"log/slog"
 	"maps"
 	"os"
@@ -18,7 +16,6 @@ import (
 
 	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/journal"
-	"github.com/ruflo-go/ruflo/engine/machine"
 )
 
 // Engine holds what flows run with. It is safe for concurrent use.
@@ -113,76 +110,6 @@ func WithListener(listen func(Event), types ...EventType) Option {
 	return func(e *Engine) { e.Listen(listen, types...) }
 }
 
-// Retry is the `retry` of a step. A zero Delay, MaxDelay or Backoff means the language's default.
-type Retry = machine.Retry
-
-// TaskFunc is a task. It should return soon after ctx ends; [context.Cause] says why it did.
-// To choose the kind, code or status of its failure it returns a [*Error].
-type TaskFunc func(ctx context.Context, call *Call) error
-
-// Middleware wraps an attempt. It never runs for a mocked or replayed one.
-type Middleware func(next TaskFunc) TaskFunc
-
-// RunFunc carries out a whole run.
-type RunFunc func(ctx context.Context, program *Program) (*Result, error)
-
-// RunMiddleware wraps a run, undos included.
-type RunMiddleware func(next RunFunc) RunFunc
-
-// Func is a Go function that an expression calls as go("name"). Its result is recorded, so it is never called again
-// in a replay. It runs on the run's own goroutine and should be quick.
-type Func func(ctx context.Context, view *View) (any, error)
-
-// Task is a registered task.
-type Task struct {
-	Name, Description string
-
-	run    TaskFunc
-	policy machine.TaskPolicy
-}
-
-// TaskOption gives a task a default, which a step's own key overrides.
-type TaskOption func(*Task)
-
-// Describe gives the line of help that the designer shows.
-func Describe(description string) TaskOption { return func(t *Task) { t.Description = description } }
-
-// DefaultTimeout limits each attempt.
-func DefaultTimeout(timeout time.Duration) TaskOption {
-	return func(t *Task) { t.policy.Timeout = timeout }
-}
-
-// DefaultRetry retries a failed attempt.
-func DefaultRetry(retry Retry) TaskOption { return func(t *Task) { t.policy.Retry = &retry } }
-
-// Idempotent says that running the task twice is harmless.
-func Idempotent() TaskOption { return func(t *Task) { t.policy.Idempotent = true } }
-
-// Register makes a task available to the flows compiled from now on, in place of any other of that name.
-func (e *Engine) Register(name string, run TaskFunc, options ...TaskOption) {
-	task := Task{Name: name, run: run}
-	for _, option := range options {
-		option(&task)
-	}
-	e.mutex.Lock()
-	defer e.mutex.Unlock()
-	e.tasks[name], e.programs = task, nil
-}
-
-// RegisterFunc is Register for a function that expressions call.
-func (e *Engine) RegisterFunc(name string, function Func) {
-	e.mutex.Lock()
-	defer e.mutex.Unlock()
-	e.functions[name], e.programs = function, nil
-}
-
-// Tasks returns the registered tasks, by name.
-func (e *Engine) Tasks() []Task {
-	e.mutex.Lock()
-	defer e.mutex.Unlock()
-	return slices.SortedFunc(maps.Values(e.tasks), func(a, b Task) int { return cmp.Compare(a.Name, b.Name) })
-}
-
 // Check links a flow to its subflows and returns every problem, warnings included.
 func (e *Engine) Check(doc *flow.Doc) (*flow.Bundle, flow.Problems) {
 	names := []string{}
@@ -202,39 +129,4 @@ func (e *Engine) Now() time.Time {
 		return e.clock.Now()
 	}
 	return time.Now()
-}
-
-// recent remembers what was made from the plans used lately. The engine's mutex guards it.
-type recent[T any] map[journal.PlanID]T
-
-// fetch returns what the cache has for a plan, or makes it from the plan's data.
-func fetch[T any](e *Engine, cache *recent[T], id journal.PlanID, build func(data []byte) (T, error)) (T, error) {
-	return remember(e, cache, id, func() (made T, err error) {
-		data, err := e.journal.Plan(id)
-		if err != nil {
-			return made, err
-		}
-		return build(data)
-	})
-}
-
-func remember[T any](e *Engine, cache *recent[T], id journal.PlanID, build func() (T, error)) (T, error) {
-	const most = 256
-	e.mutex.Lock()
-	found, ok := (*cache)[id]
-	e.mutex.Unlock()
-	if ok {
-		return found, nil
-	}
-	found, err := build()
-	if err != nil {
-		return found, err
-	}
-	e.mutex.Lock()
-	defer e.mutex.Unlock()
-	if *cache == nil || len(*cache) >= most {
-		*cache = recent[T]{}
-	}
-	(*cache)[id] = found
-	return found, nil
 }

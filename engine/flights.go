@@ -190,14 +190,12 @@ func (f *flight) abandon(r *runner) {
 	}
 }
 
-// drain waits for the calls in flight of a run that cannot go on. They are left to finish, since nothing could
-// record that they were stopped.
+// drain waits for the calls in flight of a run that cannot go on. They are left to finish, unless they time out or
+// the run is cancelled. Nothing more starts, undos included.
 func (r *runner) drain() {
 	for r.flying > 0 {
-		if message, ok := r.inbox.take(); !ok {
-			<-r.inbox.bell
-		} else if message.landed != nil && !message.landed.over {
-			r.touchDown(message.landed)
+		if !r.attend() {
+			r.block()
 		}
 	}
 }

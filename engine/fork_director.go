@@ -27,6 +27,8 @@ type director struct {
 	ahead map[string][]recordedStep
 	// current has, by path, the parent's step that the fork's latest one stands for.
 	current map[string]*trace.Step
+	// byID has the same by the ID of the fork's step, as far as it has been looked up.
+	byID []*trace.Step
 	// point is the hold at the point, once reached; waiting are those of the steps that the parent began after it.
 	point   int32
 	waiting []int32

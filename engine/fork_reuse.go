@@ -14,27 +14,27 @@ import (
 // direct takes the fork one move further while the machine is idle. It reports false if it has to wait.
 func (r *runner) direct() bool {
 	d := r.director
-	var next, blocked, stopping *machine.Activity
+	var next, blocked, stopping machine.Activity // An ID of 0 means none.
 	var nextAt int32
 	busy := false
 	for activity := range r.machine.Activities() {
-		step := d.current[activity.Path]
+		step := d.standsFor(activity)
 		switch at, replayable := d.moment(activity, step); {
 		case activity.ID == 0:
 		case d.afresh[activity.ID]:
 			busy = true
-		case replayable && (next == nil || at < nextAt):
-			next, nextAt = &activity, at
+		case replayable && (next.ID == 0 || at < nextAt):
+			next, nextAt = activity, at
 		case activity.Call != nil && activity.Call.Stopping():
-			stopping = &activity
-		case blocked == nil && (activity.Call != nil || activity.Waiting) && (step == nil || step.Status != trace.Cancelled):
-			blocked = &activity
+			stopping = activity
+		case blocked.ID == 0 && (activity.Call != nil || activity.Waiting) && (step == nil || step.Status != trace.Cancelled):
+			blocked = activity
 		}
 	}
 	_, pointOpen := r.machine.Hold(d.point)
 	first := -1
 	for i, queued := range d.queued {
-		if (next == nil || queued.at < nextAt) && (first < 0 || queued.at < d.queued[first].at) {
+		if (next.ID == 0 || queued.at < nextAt) && (first < 0 || queued.at < d.queued[first].at) {
 			first = i
 		}
 	}
@@ -43,23 +43,34 @@ func (r *runner) direct() bool {
 		queued := d.queued[first]
 		d.queued, d.reached = slices.Delete(d.queued, first, first+1), queued.at
 		r.give(&machine.Input{Type: machine.Release, ID: queued.hold, Directive: queued.directive})
-	case next != nil:
-		r.reuse(*next, d.current[next.Path])
+	case next.ID != 0:
+		r.reuse(next, d.standsFor(next))
 	case busy:
 		return false
 	case pointOpen:
 		r.diverge()
-	case stopping != nil:
+	case stopping.ID != 0:
 		r.abort(stopping.Call)
 	case len(d.waiting) > 0: // The flow was changed: a new step lies on the way to the point.
 		r.give(&machine.Input{Type: machine.Release, ID: d.waiting[0], Directive: &machine.Directive{}})
 		d.waiting = d.waiting[1:]
-	case blocked != nil:
-		r.runAfresh(*blocked, "the parent run had not finished it before "+d.path)
+	case blocked.ID != 0:
+		r.runAfresh(blocked, "the parent run had not finished it before "+d.path)
 	default:
 		r.broken = d.missed(r)
 	}
 	return true
+}
+
+// standsFor returns the parent's step that an open one repeats, or nil.
+func (d *director) standsFor(activity machine.Activity) *trace.Step {
+	for int(activity.ID) >= len(d.byID) {
+		d.byID = append(d.byID, nil)
+	}
+	if d.byID[activity.ID] == nil {
+		d.byID[activity.ID] = d.current[activity.Path()]
+	}
+	return d.byID[activity.ID]
 }
 
 // moment returns when, in the parent, the thing happened that an open step now waits for.
@@ -143,7 +154,7 @@ func (r *runner) forget(call *machine.Call) {
 
 func (r *runner) runAfresh(activity machine.Activity, reason string) {
 	if !r.again {
-		r.broken = &ReuseError{activity.Path, reason}
+		r.broken = &ReuseError{activity.Path(), reason}
 		return
 	}
 	r.director.afresh[activity.ID] = true

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -36,6 +37,7 @@ func TestForks(t *testing.T) {
 		"runs what was in flight":         {steps: `{parallel: [[` + charge + `}, {task: hang, when: broken}], [{task: meet}, ` + ship + `]]}`, want: "ship"},
 		"merges outputs under one key":    {steps: `{parallel: [{task: work, into: score.a}, {task: work, into: score.b.c}]}, ` + ship, want: "ship"},
 		"merges outputs into one list":    {steps: `{set: {l: [1, 2]}}, {parallel: [{task: work, into: "l[0]"}, {task: work, into: "l[1]"}]}, ` + ship, want: "ship"},
+		"merges tasks' writes to a list":  {steps: `{set: {l: [1, 2], m: [[], []]}}, {parallel: [{task: put, with: {at: "l[0]"}}, {task: put, with: {at: "l[1]"}}, {task: put, with: {at: "m[0][0]"}}, {task: put, with: {at: "m[1][0]"}}]}, ` + ship + `, {fail: x, when: "[l, m] != [[7, 7], [[7], [7]]]"}`, want: "ship"},
 		"keeps a new key beside a reused": {steps: `{task: work, into: s.a}, ` + ship, changed: `{set: {s.b: 1}}, {task: work, into: s.a}, ` + ship + `, {log: "${{ s.b }}"}`, want: "ship"},
 		"takes a new computing step":      {steps: charge + `}, ` + ship, changed: `{set: {a: 1}}, ` + charge + `}, ` + ship, want: "ship"},
 		"refuses a new effect":            {steps: ship, changed: `{task: work}, ` + ship, want: "cannot reuse work: the parent run had not finished it before ship"},
@@ -50,6 +52,10 @@ func TestForks(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			j := newStore(t)
 			e, tasks := withTasks(engine.WithJournal(j))
+			e.Register("put", func(_ context.Context, call *engine.Call) error {
+				call.Set(fmt.Sprint(call.Args()["at"]), 7)
+				return nil
+			})
 			_, _ = mustCompile(e, "steps: ["+c.steps+"]").Run(t.Context(), map[string]any{"broken": true}, engine.KeepWaiting())
 			before := len(tasks.Trail())
 			var doc *flow.Doc

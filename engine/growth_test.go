@@ -1,9 +1,11 @@
 package engine_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"runtime"
 	"strings"
 	"testing"
@@ -43,6 +45,7 @@ func TestALongerLoopCostsNoMorePerIteration(t *testing.T) {
 		{"list", `[]`, `{set: {x: "${{ concat(x, [item]) }}"}}`, 1000},
 		{"text", `""`, `{set: {x: "${{ x + string(item) + ', ' }}"}}`, 1000},
 		{"template", `""`, `{set: {x: "${{ x }}${{ item }}, "}}`, 1000},
+		{"text with secrets", `""`, `{set: {x: "${{ x + (token ?? 'no token') + ', ' }}"}}`, 1000},
 		{"object", `{}`, `{set: {x: "${{ merge(x, fromPairs([[string(999999 - item), 1]])) }}"}}`, 500},
 		{"queue", `"${{ 1..n*20 }}"`, `{set: {x: "${{ concat(x[10:], []) }}"}}`, 100},
 		{"text over records", `""`, `[{task: rest}, {set: {x: '${{ x + ` + line + ` }}'}}]`, 20},
@@ -90,5 +93,30 @@ func TestAResultOfValuesOnlyIsNotCopied(t *testing.T) {
 	var result *engine.Result
 	if bytes := allocated(func() { result = must(program.Run(t.Context(), nil)) }); bytes > 1<<20 || value.Size(result.Value) < 1<<20 {
 		t.Errorf("a result of size %d took %d bytes", value.Size(result.Value), bytes)
+	}
+}
+
+func TestOpenWaitsAreNotWrittenAgainWithEachStep(t *testing.T) {
+	cost := func(waits int) uint64 {
+		j := newStore(t)
+		e, _ := withTasks(engine.WithJournal(j))
+		var during uint64
+		var before runtime.MemStats
+		e.Register("measure", func(context.Context, *engine.Call) error {
+			last := before.TotalAlloc
+			runtime.ReadMemStats(&before)
+			during = min(cmp.Or(during, math.MaxUint64), before.TotalAlloc-last)
+			return nil
+		})
+		result, _ := mustCompile(e, fmt.Sprintf(`steps: {parallel: [
+			{foreach: 1..%d, concurrency: 10000, do: {name: sign, approval: {by: ["signer-${{ item }}"], message: "${{ token }}"}}},
+			[{sleep: 1ms}, {foreach: 1..30, do: {task: measure}}]]}`, waits)).Run(t.Context(), map[string]any{"token": "a-long-secret"})
+		if stored := must(j.Run(1)).Waits; len(result.Waits) != waits || len(stored) != waits || stored[waits-1].Message != value.Masked {
+			t.Fatalf("of %d waits the result has %d and the store %d", waits, len(result.Waits), len(stored))
+		}
+		return during
+	}
+	if few, many := cost(50), cost(1000); many > 4*few {
+		t.Errorf("a step allocates %d bytes beside 50 waits, and %d beside 1,000", few, many)
 	}
 }

@@ -226,12 +226,26 @@ func (r *runner) summary() journal.Run {
 	return run
 }
 
+// shownWaits are waits with a number of secrets masked in them.
+type shownWaits struct {
+	of, masked []*wait.Wait
+	secrets    int
+}
+
+// waits returns the open waits, masked. They are the same ones until something changes, which spares the journal
+// writing them again.
 func (r *runner) waits() []*wait.Wait {
 	waits := r.machine.Waits()
-	for i := range waits {
-		waits[i] = trace.MaskedWait(waits[i], r.masker)
+	if len(waits) == 0 || !r.masker.Active() {
+		return waits
 	}
-	return waits
+	if secrets := len(r.masker.Secrets()); r.shown == nil || r.shown.secrets != secrets || !slices.Equal(r.shown.of, waits) {
+		r.shown = &shownWaits{waits, slices.Clone(waits), secrets}
+		for i, w := range waits {
+			r.shown.masked[i] = trace.MaskedWait(w, r.masker)
+		}
+	}
+	return r.shown.masked
 }
 
 func (r *runner) due() time.Time {

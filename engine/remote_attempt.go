@@ -56,9 +56,7 @@ func (x *Remote) Next() *Attempt {
 			continue
 		}
 		call, view := f.source, f.source.View()
-		for name, v := range view.Variables().All() {
-			view.Context = view.Context.With(name, v)
-		}
+		view.Context = view.Whole()
 		f.remote, f.view, x.out[call.ID()] = true, view, f
 		a := &Attempt{
 			ID: call.ID(), Number: call.Attempt(), Name: call.Def().Name, Path: call.Path(),

@@ -170,12 +170,7 @@ func (e *entry) code(c value.Coder) {
 		events.Event(event)
 	}
 	c.Strings(&e.requests)
-	for w := range value.Each(c, &e.waits) {
-		if c.Reading() {
-			*w = &wait.Wait{}
-		}
-		(*w).Code(c)
-	}
+	wait.CodeAll(c, &e.waits)
 	c.Time(&e.due)
 	c.Strings(&e.doubted)
 }

@@ -165,8 +165,16 @@ func (r *runner) replayRecord(record *journal.Record) error {
 }
 
 func sameEvent(a, b trace.Event) bool {
-	return a.Type == b.Type && a.ID == b.ID && a.Def == b.Def && a.Status == b.Status && len(a.Changes) == len(b.Changes) &&
+	return a.Type == b.Type && a.ID == b.ID && a.Def == b.Def && a.Status == b.Status &&
+		slices.EqualFunc(a.Changes, b.Changes, sameChange) &&
 		(a.Type != trace.Resolved || b.Data != nil && value.Equal(a.Data.Args, b.Data.Args))
+}
+
+// sameChange compares large values by size alone, since a loop may write one again at every turn.
+func sameChange(a, b value.Change) bool {
+	const large = 4 << 10
+	size := value.Size(a.New)
+	return a.Op == b.Op && a.Path == b.Path && size == value.Size(b.New) && (size > large || value.Equal(a.New, b.New))
 }
 
 // reconcile decides what becomes of the calls that were out when the last driver stopped.

@@ -76,13 +76,13 @@ func (r *Run) Wait() (*Result, error) {
 
 // Cancel cancels the run: its steps are stopped, and its undos and `finally` run. A second call stops those too.
 func (r *Run) Cancel() {
-	r.inbox.put(message{do: func(r *runner) { r.cancel() }})
+	r.inbox.put(message{do: (*runner).cancel, leaves: true})
 }
 
 // Suspend lets the steps in flight finish, starts no more, and gives the run up, so that it can be resumed without
 // a question. A run that could not be resumed is cancelled instead.
 func (r *Run) Suspend() {
-	r.inbox.put(message{do: (*runner).suspend})
+	r.inbox.put(message{do: (*runner).suspend, leaves: true})
 }
 
 // Pause stops the run's clock, so that no deadline comes nearer, or starts it again.
@@ -138,50 +138,4 @@ func (r *Run) ask(do func(r *runner, reply chan<- error)) error {
 	default:
 		return ErrStopped
 	}
-}
-
-// message is something for a run's goroutine: an attempt that has ended, or anything else to do.
-type message struct {
-	landed *flight
-	do     func(*runner)
-}
-
-// inbox is a queue that never makes a sender wait.
-type inbox struct {
-	mutex    sync.Mutex
-	messages []message
-	head     int
-	// filled is true while there are messages, and bell wakes the run's goroutine.
-	filled atomic.Bool
-	bell   chan struct{}
-}
-
-// open must come before the first put.
-func (i *inbox) open() { i.bell = make(chan struct{}, 1) }
-
-func (i *inbox) put(m message) {
-	i.mutex.Lock()
-	bell := i.bell // Once the message can be taken, the run may end and its inbox be reused.
-	i.messages = append(i.messages, m)
-	i.filled.Store(true)
-	i.mutex.Unlock()
-	select {
-	case bell <- struct{}{}:
-	default:
-	}
-}
-
-func (i *inbox) take() (message, bool) {
-	if i == nil || !i.filled.Load() {
-		return message{}, false
-	}
-	i.mutex.Lock()
-	defer i.mutex.Unlock()
-	m := i.messages[i.head]
-	i.messages[i.head] = message{}
-	if i.head++; i.head == len(i.messages) {
-		i.messages, i.head = i.messages[:0], 0
-		i.filled.Store(false)
-	}
-	return m, true
 }

@@ -43,6 +43,7 @@ type runner struct {
 	recorder                    *recorder // nil without a journal
 	director                    *director // nil unless a fork is on its way to its point
 	answers                     []delivery
+	shown                       *shownWaits
 
 	// mailSeen is the time up to which all answers have been fetched, so that timers due by then need not ask again.
 	mailSeen time.Duration

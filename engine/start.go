@@ -1,14 +1,11 @@
 package engine
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"time"
 
-	"github.com/ruflo-go/ruflo/engine/expr"
 	"github.com/ruflo-go/ruflo/engine/journal"
 	"github.com/ruflo-go/ruflo/engine/machine"
 	"github.com/ruflo-go/ruflo/engine/trace"
@@ -88,6 +85,22 @@ func (r *runner) admit(input any) (origin machine.Origin, err error) {
 	return machine.Origin{Seed: r.seed, Timeout: r.timeout}, nil
 }
 
+// toObject converts an input, which nil leaves empty.
+func toObject(input any) (*value.Object, error) {
+	converted, err := value.From(input)
+	if err != nil {
+		return nil, fmt.Errorf("the input is not JSON: %w", err)
+	}
+	if converted == nil {
+		return value.Empty, nil
+	}
+	object, ok := converted.(*value.Object)
+	if !ok {
+		return nil, fmt.Errorf("the input must be an object, not a value of type %s", value.TypeName(converted))
+	}
+	return object, value.Check(object)
+}
+
 // applySettings hands the machine what the options ask of it.
 func (r *runner) applySettings() error {
 	for _, mock := range r.mocks {
@@ -107,136 +120,4 @@ func (r *runner) mock(mock pathMock) error {
 		return err
 	}
 	return r.apply(input)
-}
-
-// lockKey evaluates the flow's lock. A secret in it is replaced by a digest, which keeps different keys apart.
-func (r *runner) lockKey() (string, error) {
-	template := r.plan.Bundle.Root.Lock
-	if template == nil {
-		return "", nil
-	}
-	secrets := r.secrecy().masker(r.input)
-	key, err := template.Eval(expr.Over(func(function, name string) (value.Value, error) {
-		if function != "env" && function != "secret" {
-			return nil, fmt.Errorf("%s() would make a lock that no other run has", function)
-		}
-		drawn, err := r.draw(function, name, nil)
-		learnDraw(secrets, &trace.Draw{Function: function, Argument: name, Value: drawn})
-		return drawn, err
-	}, r.input))
-	if err != nil {
-		return "", &InputError{errors.New("in the flow's lock: " + secrets.Text(err.Error()))}
-	}
-	text := value.Text(key)
-	if masked := secrets.Text(text); masked != text {
-		return fmt.Sprintf("%s#%.8x", masked, sha256.Sum256([]byte(text))), nil
-	}
-	return text, nil
-}
-
-// poll is how often a run asks again about another run that it waits for.
-const poll = 50 * time.Millisecond
-
-// claimStart takes the lock and the request id, and puts the run on record early if it needs its number.
-func (r *runner) claimStart(lock string) (free func(), err error) {
-	if r.recorder == nil {
-		if r.requestID != "" {
-			return nil, errors.New("a request id needs a journal to remember it")
-		}
-		if lock != "" {
-			free, err = r.lockInProcess(lock)
-		}
-		if err == nil && r.director == nil {
-			r.handle.markAccepted(0)
-		}
-		return free, err
-	}
-	for r.director == nil && (lock != "" || r.requestID != "" || r.usesRunID) {
-		r.commit(false)
-		if _, locked := errors.AsType[*journal.LockedError](r.broken); !locked || !r.stay {
-			return nil, r.broken
-		}
-		if r.broken = r.await(nil); r.broken != nil {
-			return nil, r.broken
-		}
-		r.clock.start(r.engine)
-	}
-	return nil, nil
-}
-
-func (r *runner) lockInProcess(lock string) (free func(), err error) {
-	e := r.engine
-	for {
-		e.mutex.Lock()
-		freed, held := e.locks[lock]
-		if !held {
-			if freed = make(chan struct{}); e.locks == nil {
-				e.locks = map[string]chan struct{}{}
-			}
-			e.locks[lock] = freed
-		}
-		e.mutex.Unlock()
-		if !held {
-			r.clock.start(e)
-			return func() {
-				e.mutex.Lock()
-				defer e.mutex.Unlock()
-				delete(e.locks, lock)
-				close(freed)
-			}, nil
-		}
-		if !r.stay {
-			return nil, &journal.LockedError{Lock: lock}
-		}
-		if err := r.await(freed); err != nil {
-			return nil, err
-		}
-	}
-}
-
-// await waits for a channel, or for the time between two polls if it is nil.
-func (r *runner) await(ready <-chan struct{}) error {
-	var tick <-chan time.Time
-	if ready == nil {
-		tick = time.After(poll)
-	}
-	select {
-	case <-ready:
-	case <-tick:
-	case <-r.ctx.Done():
-		return r.ctx.Err()
-	}
-	return nil
-}
-
-// follow waits for the run that a request id started, and gives its result as this one's.
-func (r *runner) follow(id int64) (*Result, error) {
-	for {
-		run, err := r.engine.journal.Run(id)
-		switch {
-		case err != nil:
-			return refused(), err
-		case run.Flow != r.Name():
-			return refused(), &InputError{fmt.Errorf("the request id %q started run %d, of the flow %s", r.requestID, id, run.Flow)}
-		case run.Status == trace.Interrupted:
-			return refused(), &RepeatedError{r.requestID, id}
-		}
-		r.handle.markAccepted(id)
-		if run.Status.Finished() || run.Status == trace.Waiting && !r.stay {
-			return r.engine.recordedResult(run, r.traced)
-		}
-		if err := r.await(nil); err != nil {
-			return &Result{Run: id, Status: Interrupted, Repeated: true}, err
-		}
-	}
-}
-
-// RepeatedError means that a request id belongs to a run that was interrupted, and so has no outcome to give.
-type RepeatedError struct {
-	RequestID string
-	Run       int64
-}
-
-func (e *RepeatedError) Error() string {
-	return fmt.Sprintf("the request id %q started run %d, which was interrupted; resume that run", e.RequestID, e.Run)
 }

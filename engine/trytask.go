@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"sync"
 
@@ -28,11 +27,11 @@ func TryTask(ctx context.Context, task TaskFunc, context, with any) (Tried, erro
 	if err := errors.Join(contextErr, withErr); err != nil {
 		return Tried{}, err
 	}
-	bench := &bench{}
-	only := &attempt{view: machine.View{Context: before}, host: bench, def: &flow.Def{Name: "task", Kind: flow.Task}, number: 1, args: args}
+	host := &noRun{}
+	only := &attempt{view: machine.View{Context: before}, host: host, def: &flow.Def{Name: "task", Kind: flow.Task}, number: 1, args: args}
 	var result machine.Result
 	only.invoke(ctx, task, &Call{}, &result)
-	tried := Tried{Context: before.Map(), Output: value.Native(result.Output), Log: bench.lines}
+	tried := Tried{Context: before.Map(), Output: value.Native(result.Output), Log: host.lines}
 	if result.Error != nil {
 		return tried, result.Error
 	}
@@ -46,33 +45,17 @@ func TryTask(ctx context.Context, task TaskFunc, context, with any) (Tried, erro
 	return tried, nil
 }
 
-// toObject converts an input, which nil leaves empty.
-func toObject(input any) (*value.Object, error) {
-	converted, err := value.From(input)
-	if err != nil {
-		return nil, fmt.Errorf("the input is not JSON: %w", err)
-	}
-	if converted == nil {
-		return value.Empty, nil
-	}
-	object, ok := converted.(*value.Object)
-	if !ok {
-		return nil, fmt.Errorf("the input must be an object, not a value of type %s", value.TypeName(converted))
-	}
-	return object, value.Check(object)
-}
-
-// bench stands in for a run.
-type bench struct {
+// noRun is the host of an attempt that belongs to no run.
+type noRun struct {
 	mutex sync.Mutex
 	lines []string
 }
 
-func (b *bench) log(lines string) {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	b.lines = append(b.lines, strings.Split(strings.TrimSuffix(lines, "\n"), "\n")...)
+func (n *noRun) log(lines string) {
+	n.mutex.Lock()
+	defer n.mutex.Unlock()
+	n.lines = append(n.lines, strings.Split(strings.TrimSuffix(lines, "\n"), "\n")...)
 }
 
-func (*bench) identity() identity      { return identity{} }
-func (*bench) place() (string, string) { return "", "" }
+func (*noRun) identity() identity      { return identity{} }
+func (*noRun) place() (string, string) { return "", "" }

@@ -126,7 +126,13 @@ func (m *Machine) updateWait(f *frame, w *wait.Wait) {
 }
 
 func (m *Machine) vote(answer *wait.Answer) error {
-	routed, err := wait.Route(m.Waits(), *answer)
+	var candidates []*wait.Wait
+	if named := m.waits.byPath[answer.Step]; named != nil && named.phase == approving {
+		candidates = append(candidates, named.wait)
+	} else {
+		candidates = m.Waits()
+	}
+	routed, err := wait.Route(candidates, *answer)
 	if err != nil {
 		return err
 	}

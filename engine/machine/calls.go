@@ -83,13 +83,7 @@ func (m *Machine) Mocked(c *Call) bool { return m.mockFor((*frame)(c)) != nil }
 func (m *Machine) Key(c *Call) Key { return Key{m.origin.Seed, c.key} }
 
 // Calls returns the calls whose results have not been applied, oldest first.
-func (m *Machine) Calls() []*Call {
-	var calls []*Call
-	for _, f := range m.blocked.where(func(f *frame) bool { return f.phase == calling }) {
-		calls = append(calls, (*Call)(f))
-	}
-	return calls
-}
+func (m *Machine) Calls() []*Call { return m.blocked.calls() }
 
 // Result is how a call ended, or what a mock or a fork supplies in its place.
 type Result struct {

@@ -13,9 +13,7 @@ func (m *Machine) callFlow(f *frame) error {
 	shared := f.node.step.Args == nil
 	input := f.thread.context.Freeze()
 	if shared && f.node.doc.Declared {
-		for name, v := range f.peek().Variables().All() {
-			input = input.With(name, v)
-		}
+		input = f.peek().Whole()
 	} else if !shared {
 		var ok bool
 		if input, ok = f.args.(*value.Object); !ok {

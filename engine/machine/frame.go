@@ -121,6 +121,7 @@ const (
 	undoingLosers
 	aside
 	mocking
+	// The phases from here on are those of a step that waits for a time, a signal or people.
 	sleeping
 	awaitingSignal
 	approving
@@ -210,32 +211,6 @@ func (m *Machine) pop(f *frame) {
 	m.spare.frame = f
 }
 
-// spares is memory that is free to use again, also by a later run.
-type spares struct {
-	// frame is a chain through parent.
-	frame   *frame
-	extras  few[extra]
-	threads few[thread]
-}
-
-type few[T any] []*T
-
-func (f *few[T]) take() *T {
-	if last := len(*f) - 1; last >= 0 {
-		spare := (*f)[last]
-		*f = (*f)[:last]
-		return spare
-	}
-	return new(T)
-}
-
-func (f *few[T]) keep(spare *T) {
-	const most = 16
-	if len(*f) < most {
-		*f = append(*f, spare)
-	}
-}
-
 // mix folds n into a key, by SplitMix64's finaliser.
 func mix(key, n uint64) uint64 {
 	key = (key ^ n) + 0x9e3779b97f4a7c15
@@ -258,69 +233,4 @@ func (f *frame) walkDown(yield func(*frame) bool) bool {
 		return false
 	}
 	return f.extra == nil || !slices.ContainsFunc(f.live, func(t *thread) bool { return !t.top.walkDown(yield) })
-}
-
-// blockedTable finds the frames that wait for an input. The first few cost no allocation.
-type blockedTable struct {
-	few   [4]blockedFrame
-	many  map[int32]*frame
-	count int
-}
-
-type blockedFrame struct {
-	key   int32
-	frame *frame
-}
-
-func (b *blockedTable) put(key int32, f *frame) {
-	b.count++
-	for i := range b.few {
-		if b.few[i].frame == nil {
-			b.few[i] = blockedFrame{key, f}
-			return
-		}
-	}
-	if b.many == nil {
-		b.many = map[int32]*frame{}
-	}
-	b.many[key] = f
-}
-
-func (b *blockedTable) get(key int32) *frame {
-	for _, entry := range &b.few {
-		if entry.key == key && entry.frame != nil {
-			return entry.frame
-		}
-	}
-	return b.many[key]
-}
-
-func (b *blockedTable) remove(key int32) {
-	for i := range b.few {
-		if b.few[i].key == key && b.few[i].frame != nil {
-			b.few[i], b.count = blockedFrame{}, b.count-1
-			return
-		}
-	}
-	if b.many[key] != nil {
-		delete(b.many, key)
-		b.count--
-	}
-}
-
-// where returns the frames that keep accepts, in the order of their IDs.
-func (b *blockedTable) where(keep func(*frame) bool) []*frame {
-	var frames []*frame
-	for _, entry := range &b.few {
-		if entry.frame != nil && keep(entry.frame) {
-			frames = append(frames, entry.frame)
-		}
-	}
-	for _, f := range b.many {
-		if keep(f) {
-			frames = append(frames, f)
-		}
-	}
-	slices.SortFunc(frames, func(a, b *frame) int { return int(a.id - b.id) })
-	return frames
 }

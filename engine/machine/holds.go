@@ -2,12 +2,10 @@ package machine
 
 import (
 	"errors"
-	"iter"
 	"slices"
 
 	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/trace"
-	"github.com/ruflo-go/ruflo/engine/value"
 )
 
 // Hold is a branch of a stepwise run that has stopped: before a step, or at a failure of the step's own that is
@@ -117,66 +115,6 @@ func (m *Machine) setStepwise(on bool) {
 	m.stepwise = on
 	for _, id := range m.Holds() {
 		m.wake(m.blocked.get(id).thread)
-	}
-}
-
-// Activity is what an open step is waiting for, as a fork needs to know it.
-type Activity struct {
-	ID   int32
-	Path string
-	// Attempt counts from 0.
-	Attempt int
-	// Call is set for a call in flight. Waiting means an open approval, signal or sleep, and Pausing a delay
-	// between attempts or iterations.
-	Call             *Call
-	Waiting, Pausing bool
-	Stopping         bool
-	Args             value.Value
-}
-
-// Activities yields the steps that have started and not ended, outer ones first.
-func (m *Machine) Activities() iter.Seq[Activity] {
-	return func(yield func(Activity) bool) {
-		for f := range m.frames() {
-			if f.role != trace.Plain || !f.opened {
-				continue
-			}
-			activity := Activity{ID: f.id, Path: f.path(), Attempt: int(f.attempt), Args: (*Call)(f).Args(), Stopping: f.stopped() != nil}
-			if f.phase == calling {
-				activity.Call = (*Call)(f)
-			}
-			activity.Waiting = f.phase >= sleeping && m.blocked.get(f.id) == f
-			activity.Pausing = f.phase < sleeping && f.extra != nil && f.alarm != nil
-			if !yield(activity) {
-				return
-			}
-		}
-	}
-}
-
-// supply ends a call or a wait with the result that a parent run recorded.
-func (m *Machine) supply(f *frame, result *Result) {
-	f.marks |= trace.Reused
-	if f.phase == calling {
-		m.land(f)
-		m.useResult(f, result)
-		return
-	}
-	out := outcome{output: result.Output}
-	if result.Error != nil {
-		out = f.failure(result.Error)
-	}
-	f.notices = nil
-	m.decide(f, out)
-}
-
-// disinherit makes a step, and those around it, the fork's own.
-func (f *frame) disinherit() {
-	if f.extra != nil {
-		f.given = nil
-	}
-	for ; f != nil; f = f.outer() {
-		f.inherited = false
 	}
 }
 

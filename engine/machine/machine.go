@@ -58,6 +58,7 @@ type Machine struct {
 	stepped  bool // this turn has begun its one step
 	blocked  blockedTable
 	calls    int
+	waits    openWaits
 	timers   timerHeap
 	signals  map[string][]value.Value
 	mocks    mockTable

@@ -89,6 +89,15 @@ func (v View) Variables() *value.Object {
 	return variables
 }
 
+// Whole returns the context with the Variables laid over it.
+func (v View) Whole() *value.Object {
+	whole := v.Context
+	for name, bound := range v.Variables().All() {
+		whole = whole.With(name, bound)
+	}
+	return whole
+}
+
 // Indexes returns the index of each loop around the step, outermost first.
 func (v View) Indexes() []int { return v.place.indexes() }
 

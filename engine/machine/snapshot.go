@@ -178,7 +178,7 @@ func (s *snapshot) frame(f *frame) {
 	value.Enum(c, &f.phase, approving)
 	value.Enum(c, &f.role, trace.Defaults)
 	value.Unsigned(c, &f.marks)
-	waiting := f.phase >= sleeping && m.blocked.get(f.id) == f
+	waiting := m.waits.has(f)
 	c.Flags(&f.opened, &f.admitted, &f.silent, &f.shielded, &f.unwinding, &f.began, &f.tookEffect, &f.cancelling,
 		&f.origin, &f.inherited, &waiting)
 	if value.Optional(c, &f.extra) {
@@ -191,8 +191,11 @@ func (s *snapshot) frame(f *frame) {
 	case f.phase == calling:
 		m.calls++
 		m.blocked.put(f.id, f)
+	case waiting && (f.extra == nil || f.wait == nil):
+		c.Decoder.Fail()
 	case waiting:
 		m.blocked.put(f.id, f)
+		m.waits.add(f)
 	}
 }
 

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/ruflo-go/ruflo/engine/trace"
@@ -19,12 +20,16 @@ func (m *Machine) await(f *frame, in phase, w *wait.Wait) {
 	}
 	f.phase, f.wait, f.decided, f.saved = in, w, false, outcome{}
 	m.blocked.put(f.id, f)
+	m.waits.add(f)
 	m.note(f, trace.Awaiting, &trace.Data{Wait: w})
 }
 
 // closeWait makes a wait take no more answers.
 func (m *Machine) closeWait(f *frame) {
-	m.blocked.remove(f.id)
+	if m.waits.has(f) {
+		m.blocked.remove(f.id)
+		m.waits.remove(f)
+	}
 	m.stopTimer(&f.alarm)
 	m.stopTimer(&f.deadline)
 }
@@ -55,17 +60,15 @@ func (m *Machine) continueWait(f *frame) bool {
 
 // Waits returns the steps that wait for a person, a signal or a time, oldest first. They are immutable.
 func (m *Machine) Waits() []*wait.Wait {
-	var waits []*wait.Wait
-	if m.blocked.count > m.calls {
-		for _, f := range m.blocked.where(func(f *frame) bool { return f.phase >= sleeping }) {
-			waits = append(waits, f.wait)
-		}
+	waits := slices.Grow([]*wait.Wait(nil), len(m.waits.all))
+	for _, f := range m.waits.all {
+		waits = append(waits, f.wait)
 	}
 	return waits
 }
 
-// Awaited reports whether any step waits for something other than a call.
-func (m *Machine) Awaited() bool { return m.blocked.count > m.calls }
+// Awaited reports whether there are any Waits.
+func (m *Machine) Awaited() bool { return len(m.waits.all) > 0 }
 
 func (m *Machine) sleep(f *frame) error {
 	length, err := m.sleepLength(f)
@@ -106,7 +109,7 @@ func (m *Machine) awaitSignal(f *frame) {
 
 // signal hands a payload to the step that has waited longest for it, or keeps it for the next.
 func (m *Machine) signal(name string, payload value.Value) {
-	if waiting := m.blocked.where(func(f *frame) bool { return f.phase == awaitingSignal && f.wait.Signal == name }); len(waiting) > 0 {
+	if waiting := m.waits.bySignal[name]; len(waiting) > 0 {
 		m.decide(waiting[0], outcome{output: payload})
 		return
 	}

@@ -119,27 +119,33 @@ func (t *Trace) Diff(step *Step) []value.Change {
 	return value.Diff(t.Before(step), t.After(step))
 }
 
-// Writes returns writes that do what a step did to the context, apart from storing its output. A list that changed
-// is written whole.
+// Writes returns writes that do what a step did to the context, apart from storing its output. A list that grew
+// or shrank is written whole.
 func (t *Trace) Writes(step *Step) []value.Write {
 	var writes []value.Write
 	into := value.Path(step.Def.Into)
 	isOutput := func(path value.Path) bool { return step.Role == Plain && into != "" && into.Contains(path) }
+	resized := map[value.Path]bool{}
+	for _, change := range step.Changes {
+		if list, last := change.Path.Split(); last.Index >= 0 && change.Op != value.Replace {
+			resized[list] = true
+		}
+	}
 	for _, change := range step.Changes {
 		if change = withoutParents(change); isOutput(change.Path) {
 			continue
 		}
-		write := value.Write{Value: change.New, Unset: change.Op == value.Remove}
-		for rest := change.Path; rest != ""; {
-			var segment value.Segment
-			if segment, rest = rest.Cut(); segment.Index >= 0 {
-				write.Value, _ = write.Path.Lookup(t.After(step))
-				write.Unset = false
+		write := value.Write{Path: change.Path, Value: change.New, Unset: change.Op == value.Remove}
+		for reached := range change.Path.Beginnings() {
+			if resized[reached] && reached != change.Path {
+				list, exists := reached.Lookup(t.After(step))
+				write = value.Write{Path: reached, Value: list, Unset: !exists}
 				break
 			}
-			write.Path = write.Path.Join(segment)
 		}
-		writes = append(writes, write)
+		if last := len(writes) - 1; last < 0 || !resized[write.Path] || writes[last] != write {
+			writes = append(writes, write)
+		}
 	}
 	return writes
 }

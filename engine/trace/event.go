@@ -145,10 +145,10 @@ func (d Draw) masked(m *value.Masker) Draw {
 	return d
 }
 
-// MaskedWait returns a wait with the secrets in its texts hidden.
+// MaskedWait returns a wait with the secrets in its texts hidden: w itself if the run has none.
 func MaskedWait(w *wait.Wait, m *value.Masker) *wait.Wait {
-	if w == nil {
-		return nil
+	if w == nil || !m.Active() {
+		return w
 	}
 	masked := *w
 	masked.Message, masked.Votes = m.Text(w.Message), maskedVotes(w.Votes, m)

@@ -1,0 +1,126 @@
+package machine
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ruflo-go/ruflo/engine/wait"
+)
+
+// blockedTable finds the frames that wait for an input. The first few cost no allocation.
+type blockedTable struct {
+	few   [4]blockedFrame
+	many  map[int32]*frame
+	count int
+}
+
+type blockedFrame struct {
+	key   int32
+	frame *frame
+}
+
+func (b *blockedTable) put(key int32, f *frame) {
+	b.count++
+	for i := range b.few {
+		if b.few[i].frame == nil {
+			b.few[i] = blockedFrame{key, f}
+			return
+		}
+	}
+	if b.many == nil {
+		b.many = map[int32]*frame{}
+	}
+	b.many[key] = f
+}
+
+func (b *blockedTable) get(key int32) *frame {
+	for _, entry := range &b.few {
+		if entry.key == key && entry.frame != nil {
+			return entry.frame
+		}
+	}
+	return b.many[key]
+}
+
+func (b *blockedTable) remove(key int32) {
+	for i := range b.few {
+		if b.few[i].key == key && b.few[i].frame != nil {
+			b.few[i], b.count = blockedFrame{}, b.count-1
+			return
+		}
+	}
+	if b.many[key] != nil {
+		delete(b.many, key)
+		b.count--
+	}
+}
+
+// calls returns the frames whose calls are out, in the order of their IDs.
+func (b *blockedTable) calls() []*Call {
+	var calls []*Call
+	for _, entry := range &b.few {
+		if entry.frame != nil && entry.frame.phase == calling {
+			calls = append(calls, (*Call)(entry.frame))
+		}
+	}
+	for _, f := range b.many {
+		if f.phase == calling {
+			calls = append(calls, (*Call)(f))
+		}
+	}
+	slices.SortFunc(calls, func(a, b *Call) int { return cmp.Compare(a.id, b.id) })
+	return calls
+}
+
+// openWaits finds, among the blocked frames, those that an answer is for. A run may have thousands.
+type openWaits struct {
+	all      byID
+	bySignal map[string]byID
+	byPath   map[string]*frame
+}
+
+// byID keeps frames in the order of their IDs.
+type byID []*frame
+
+func (frames byID) find(f *frame) (int, bool) {
+	return slices.BinarySearchFunc(frames, f.id, func(other *frame, id int32) int { return cmp.Compare(other.id, id) })
+}
+
+func (frames byID) with(f *frame) byID {
+	at, _ := frames.find(f)
+	return slices.Insert(frames, at, f)
+}
+
+func (frames byID) without(f *frame) byID {
+	at, _ := frames.find(f)
+	if at == 0 {
+		return frames[1:]
+	}
+	return slices.Delete(frames, at, at+1)
+}
+
+func (o *openWaits) has(f *frame) bool {
+	at, found := o.all.find(f)
+	return found && o.all[at] == f
+}
+
+func (o *openWaits) add(f *frame) {
+	if o.byPath == nil {
+		o.bySignal, o.byPath = map[string]byID{}, map[string]*frame{}
+	}
+	if o.all, o.byPath[f.wait.Path] = o.all.with(f), f; f.wait.Kind == wait.Signal {
+		o.bySignal[f.wait.Signal] = o.bySignal[f.wait.Signal].with(f)
+	}
+}
+
+func (o *openWaits) remove(f *frame) {
+	o.all = o.all.without(f)
+	if delete(o.byPath, f.wait.Path); f.wait.Kind != wait.Signal {
+		return
+	}
+	if name := f.wait.Signal; len(o.bySignal[name]) == 1 {
+		delete(o.bySignal, name)
+	} else {
+		o.bySignal[name] = o.bySignal[name].without(f)
+	}
+}
