@@ -151,6 +151,8 @@ func (s *screen) extract() {
 	})
 }
 
+const renameHelp = "Only true references change. Go tasks, callers and tests that use the key are not touched."
+
 func (s *screen) rename() {
 	s.known(func(a *designer.Analysis) {
 		if place := s.selected(); place.Role == designer.Input {
@@ -159,7 +161,7 @@ func (s *screen) rename() {
 		}
 		var items []kit.Item
 		for _, key := range a.ContextKeys() {
-			item := kit.Item{Label: string(key.Path), Detail: graph.Count(key.Places, "place"), Do: func() { s.renameKey(a, key.Path) }}
+			item := kit.Item{Label: string(key.Path), Detail: graph.Count(key.Places, "place"), Help: renameHelp, Do: func() { s.renameKey(a, key.Path) }}
 			if key.Fixed != nil {
 				item.Disabled = sentence(key.Fixed.Error())
 			}
@@ -175,7 +177,7 @@ func (s *screen) rename() {
 
 func (s *screen) renameKey(a *designer.Analysis, from value.Path) {
 	parent, old := from.Split()
-	field := &kit.Field{Label: "new name", Placeholder: old.Key, Help: "Only true references change. Go tasks, callers and tests that use the key are not touched."}
+	field := &kit.Field{Label: "new name", Placeholder: old.Key, Help: renameHelp}
 	s.app.Prompt("Rename "+string(from), field, func(name string) error {
 		name = strings.TrimPrefix(strings.TrimSpace(name), string(parent)+".")
 		root, count, err := a.Rename(from, name)

@@ -57,15 +57,22 @@ type catalogue struct {
 	files map[string]fileNote
 }
 
+// shelf is the flows by source. Unread counts the files past [MaxFiles].
+type shelf struct {
+	listings map[source][]listing
+	unread   int
+}
+
 type fileNote struct {
 	listing
 	size   int64
 	isFlow bool
 }
 
-// read returns the flows by source. With an error from the store, the rest is still returned.
-func (c *catalogue) read(s *store.Store) (map[source][]listing, error) {
-	found := map[source][]listing{file: c.readFiles()}
+// read finds the flows. With an error from the store, the rest is still returned.
+func (c *catalogue) read(s *store.Store) (shelf, error) {
+	files, unread := c.readFiles()
+	found := map[source][]listing{file: files}
 	for _, bundled := range examples.All() {
 		found[example] = append(found[example], listing{entry: entry{example, bundled.Name}, description: bundled.Description})
 	}
@@ -73,10 +80,10 @@ func (c *catalogue) read(s *store.Store) (map[source][]listing, error) {
 	for _, f := range flows {
 		found[stored] = append(found[stored], listing{entry{stored, f.Name}, f.Description, f.Version, f.Saved})
 	}
-	return found, err
+	return shelf{found, unread}, err
 }
 
-func (c *catalogue) readFiles() (listings []listing) {
+func (c *catalogue) readFiles() (listings []listing, unread int) {
 	// A directory that cannot be read has no flows to offer.
 	names, _ := os.ReadDir(".")
 	names = slices.DeleteFunc(names, func(name os.DirEntry) bool {
@@ -91,18 +98,18 @@ func (c *catalogue) readFiles() (listings []listing) {
 		note, known := c.files[name.Name()]
 		if !known || note.size != info.Size() || !note.changed.Equal(info.ModTime()) {
 			note = fileNote{listing: listing{entry: entry{file, name.Name()}, changed: info.ModTime()}, size: info.Size()}
-			note.description, note.isFlow = recognise(name.Name())
+			note.description, note.isFlow = Recognise(name.Name())
 		}
 		if notes[name.Name()] = note; note.isFlow {
 			listings = append(listings, note.listing)
 		}
 	}
 	c.files = notes
-	return listings
+	return listings, max(len(names)-MaxFiles, 0)
 }
 
-// recognise reports whether a file is a flow, even a broken one, and not other data or a run's report.
-func recognise(name string) (description string, isFlow bool) {
+// Recognise reports whether a file is a flow, even a broken one, and not other data or a run's report.
+func Recognise(name string) (description string, isFlow bool) {
 	const small = 64 << 10
 	text, err := os.ReadFile(name)
 	if err != nil || len(text) > small && !bytes.Contains(text, []byte("steps")) {

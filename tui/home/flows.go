@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/ruflo-go/ruflo/engine/journal"
+	"github.com/ruflo-go/ruflo/exports/graph"
 	"github.com/ruflo-go/ruflo/tui/diagram"
 	"github.com/ruflo-go/ruflo/tui/keys"
 	"github.com/ruflo-go/ruflo/tui/kit"
@@ -16,10 +17,10 @@ type flows struct {
 	*Screen
 	tree      *kit.Tree[entry]
 	catalogue catalogue
-	listings  map[source][]listing
-	byEntry   map[entry]listing
-	err       error
-	reader    reader
+	shelf
+	byEntry map[entry]listing
+	err     error
+	reader  reader
 	// wanted is the flow to select when the list has been read.
 	wanted entry
 	// generation is the store's as of the last read.
@@ -84,15 +85,15 @@ func (f *flows) Row(e entry) kit.Row {
 
 func (f *flows) reload(done func()) {
 	type catalogued struct {
-		listings   map[source][]listing
+		shelf
 		generation uint64
 	}
 	read(f.app, &f.reader, func() (found catalogued, err error) {
 		found.generation = f.app.Store.Generation()
-		found.listings, err = f.catalogue.read(f.app.Store)
+		found.shelf, err = f.catalogue.read(f.app.Store)
 		return found, err
 	}, func(found catalogued, err error) {
-		f.generation, f.err = found.generation, err
+		f.generation, f.unread, f.err = found.generation, found.unread, err
 		f.take(found.listings)
 	}, done)
 }
@@ -137,7 +138,11 @@ func (f *flows) draw(c kit.Canvas) {
 		about.Title = kit.Plain(versioned(listed.name, listed.version))
 	}
 	f.split.Percent = 42
-	left, right := f.split.Draw(c, kit.Pane{Title: kit.Plain("Flows")}, about)
+	list := kit.Pane{Title: kit.Plain("Flows")}
+	if f.unread > 0 {
+		list.Note = kit.Styled(theme.Warn, graph.Count(f.unread, "file")+" not looked at")
+	}
+	left, right := f.split.Draw(c, list, about)
 	f.roomy = left.W >= 45
 	f.tree.Draw(left, !f.split.Right)
 	switch {

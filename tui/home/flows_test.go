@@ -1,11 +1,13 @@
 package home_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/ruflo-go/ruflo/tui/home"
 	"github.com/ruflo-go/ruflo/tui/tuitest"
 )
 
@@ -119,4 +121,12 @@ func TestEveryTabAtAnySize(t *testing.T) {
 	}
 	term.Press("1")
 	term.Wait("Files here")
+}
+
+func TestFilesPastTheLimitAreCounted(t *testing.T) {
+	d := newDesk(t, "a.yaml", greet, "z.yaml", greet)
+	for i := range home.MaxFiles {
+		d.write(fmt.Sprint("data", i, ".json"), "")
+	}
+	d.open().Wait("a.yaml", "2 files not looked at")
 }

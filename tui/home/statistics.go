@@ -83,7 +83,7 @@ type statistics struct {
 	err     error
 	reader  reader
 	period  period
-	figures preview[stats.Flow]
+	figures preview[figures]
 	// version changes when the figures should be worked out again, which is not more often than recountAfter.
 	version time.Time
 	pending bool
@@ -123,31 +123,40 @@ func (t *statistics) reload(done func()) {
 	}, done)
 }
 
+// figures are the statistics of a flow. Partial means that it has older runs in the period, which were not read.
+type figures struct {
+	stats.Flow
+	partial bool
+}
+
 // count works out the statistics of a flow. Runs that a debugger drove are left out, since their times mean little.
-func count(ctx context.Context, services kit.Services, name string, period period) (stats.Flow, error) {
-	filter := store.Filter{Flow: name, Limit: StatisticsReach}
+func count(ctx context.Context, services kit.Services, name string, period period) (figures, error) {
+	filter, seen := store.Filter{Flow: name, Limit: StatisticsReach + 1}, 0
 	if period.length > 0 {
 		filter.Since = time.Now().Add(-period.length)
 	}
 	var collector stats.Collector
 	for run, err := range services.Store.EachRun(filter) {
+		if seen++; seen > StatisticsReach {
+			break
+		}
 		var recorded *trace.Trace
 		if err = cmp.Or(err, ctx.Err()); err == nil && !run.Debugged {
 			recorded, err = services.Engine.Load(run.ID)
 		}
 		if err != nil && !errors.Is(err, journal.ErrNoRun) {
-			return stats.Flow{}, err
+			return figures{}, err
 		}
 		if recorded != nil {
 			collector.Add(recorded)
 		}
 	}
-	return append(collector.Flows(), stats.Flow{Flow: name})[0], nil
+	return figures{append(collector.Flows(), stats.Flow{Flow: name})[0], seen > StatisticsReach}, nil
 }
 
-func (t *statistics) counter() func() (stats.Flow, error) {
+func (t *statistics) counter() func() (figures, error) {
 	name, period := t.name(), t.period
-	return func() (stats.Flow, error) { return count(t.app.Context(), t.app.Services, name, period) }
+	return func() (figures, error) { return count(t.app.Context(), t.app.Services, name, period) }
 }
 
 func (t *statistics) draw(c kit.Canvas) {
@@ -165,12 +174,12 @@ func (t *statistics) draw(c kit.Canvas) {
 		right.Centre(kit.Plain("Figures appear once a flow has run."), nil, advice("1", "choose a flow, then"), advice("R", "run it"))
 	case name != "":
 		subject := fmt.Sprint("figures ", name, t.period)
-		figures, known, err := t.figures.get(t.app, subject, t.version.String(), t.counter())
+		counted, known, err := t.figures.get(t.app, subject, t.version.String(), t.counter())
 		lines := []kit.Line{kit.Styled(theme.Dim, "Counting…")}
 		if err != nil {
 			lines = errorLines(err)
 		} else if known {
-			lines = figureLines(figures, right.W-2)
+			lines = figureLines(counted.Flow, counted.partial, right.W-2)
 		}
 		t.drawDetail(right, subject, lines)
 	}
@@ -202,11 +211,11 @@ func (t *statistics) choosePeriod() {
 }
 
 func (t *statistics) exportFigures() {
-	kit.Await(t.app, "Counting", t.counter(), func(figures stats.Flow) {
-		if data, err := json.MarshalIndent(figures, "", "  "); err != nil {
+	kit.Await(t.app, "Counting", t.counter(), func(counted figures) {
+		if data, err := json.MarshalIndent(counted.Flow, "", "  "); err != nil {
 			t.app.Fail("The export failed", err)
 		} else {
-			export.JSON(t.app, "Export the figures", figures.Flow+"-stats", append(data, '\n'))
+			export.JSON(t.app, "Export the figures", counted.Flow.Flow+"-stats", append(data, '\n'))
 		}
 	})
 }

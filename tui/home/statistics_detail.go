@@ -12,12 +12,12 @@ import (
 	"github.com/ruflo-go/ruflo/tui/theme"
 )
 
-func figureLines(figures stats.Flow, width int) []kit.Line {
+func figureLines(figures stats.Flow, partial bool, width int) []kit.Line {
 	if figures.Count == 0 {
 		return kit.Lines(theme.Dim, "There is no run to count in this period. Runs that a debugger drove are left out.")
 	}
 	total := graph.Count(figures.Count, "run")
-	if figures.Count >= StatisticsReach {
+	if partial {
 		total = "the latest " + total
 	}
 	outcomes := kit.Styled(theme.Bold, total+" ")

@@ -76,7 +76,7 @@ func TestForm(t *testing.T) {
 	term.Paste("a\n\tb")
 	term.Press("enter", "c", "esc")
 	term.Wait("Discard what you typed?")
-	term.Press("esc", "tab", "right", "tab", "space", "ctrl+s")
+	term.Press("enter", "tab", "right", "tab", "space", "ctrl+s")
 	term.Wait(`total "a\n\tb\nc" POST true`)
 }
 

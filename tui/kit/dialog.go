@@ -115,7 +115,6 @@ func (q *question) Keys() []keys.Group {
 		}
 		key := keys.Key[*question]{Keys: names, Do: func(q *question) { q.choose(i) }}
 		if option.Key == "esc" {
-			key.Hint = "back"
 			answers.Keys = append(answers.Keys, key)
 		} else {
 			answers.Keys = slices.Insert(answers.Keys, 0, key)

@@ -206,7 +206,7 @@ func (f *Form) cancel() {
 		leave()
 		return
 	}
-	f.app.Ask("Discard what you typed?", nil, Option{Key: "y", Label: "Discard it", Do: leave}, Option{Key: "esc", Label: "Keep editing"})
+	f.app.Ask("Discard what you typed?", nil, Option{Key: "esc", Label: "Keep editing"}, Option{Key: "y", Label: "Discard it", Do: leave})
 }
 
 // Keys returns the form's keys.
@@ -238,7 +238,7 @@ func (f *Form) Keys() []keys.Group {
 		{Keys: "up", Help: "Go to the previous completion, line or field", Do: func(f *Form) { f.vertical(-1, tea.KeyUp) }},
 		{
 			Keys: "ctrl+space tab", Hint: "suggest", Help: "List the completions",
-			Disabled: when(func(f *Form) bool { return f.Focused().Complete != nil && len(f.completions) == 0 }),
+			Disabled: when(func(f *Form) bool { return f.Focused().typed() && f.focused.Complete != nil && len(f.completions) == 0 }),
 			Do:       func(f *Form) { f.suggest(true) },
 		},
 		{Keys: "esc", Hint: "hide", Help: "Hide the completions", Disabled: suggesting, Do: func(f *Form) { f.completions = nil }},
