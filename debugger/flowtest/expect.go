@@ -99,7 +99,12 @@ func (r *reader) step(pair flow.Pair) func(*outcome) string {
 				"status": step.Status.String(), "attempts": int64(len(step.Attempts())), "args": step.Detail().Args, "output": step.Detail().Output,
 			}
 			for _, field := range fields {
-				if fault := run.differs("the "+field.Key.Text+" of "+path, "", got[field.Key.Text], field.Value.Data()); fault != "" {
+				fault := run.differs("the "+field.Key.Text+" of "+path, "", got[field.Key.Text], field.Value.Data())
+				if fault != "" && field.Key.Text == "output" && step.Marks&trace.Secret != 0 {
+					if field.Value.Data() != value.Masked {
+						return "the output of " + path + ", which is secret, is not the one wanted"
+					}
+				} else if fault != "" {
 					return fault
 				}
 			}

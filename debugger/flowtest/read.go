@@ -60,18 +60,19 @@ func read(e *engine.Engine, name string, tree *flow.Node, doc *flow.Doc) (*File,
 }
 
 func (r *reader) fault(at *flow.Node, format string, args ...any) {
-	if !r.faulty[at] {
+	if !r.faulty[at] && !r.full() {
 		r.faulty[at] = true
 		r.problems = append(r.problems, flow.Problem{File: r.file.Name, Position: at.Position, Message: value.PrintableLine(fmt.Sprintf(format, args...))})
 	}
 }
 
-// sorted returns the first problems in the file, as many as the checker of flows would list.
+// full reports whether there are more problems than are listed at once.
+func (r *reader) full() bool { return len(r.problems) > flow.MaxProblems }
+
 func (r *reader) sorted() flow.Problems {
 	slices.SortStableFunc(r.problems, func(a, b flow.Problem) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
-	if more := len(r.problems) - flow.MaxProblems; more > 0 {
-		r.problems = r.problems[:flow.MaxProblems+1]
-		r.problems[flow.MaxProblems].Message = fmt.Sprintf("there are %d more problems from here on", more)
+	if r.full() {
+		r.problems[flow.MaxProblems].Message = "there are more problems than can be listed"
 	}
 	return r.problems
 }
@@ -115,6 +116,9 @@ func (r *reader) duration(node *flow.Node) time.Duration {
 }
 
 func (r *reader) pattern(node *flow.Node) (flow.Pattern, bool) {
+	if r.full() {
+		return flow.Pattern{}, false // Looking for the nearest name costs as much as the flow is long.
+	}
 	pattern, err := r.file.Outline.Pattern(node.Text)
 	return pattern, r.check(node, err)
 }
@@ -128,8 +132,9 @@ func (r *reader) test(node *flow.Node, index int) *Test {
 		t.env[pair.Key.Text] = pair.Value.Text
 	}
 	if now := node.Get("now"); now != nil {
-		t.now, err = value.ParseTime(now.Text)
-		r.check(now, err)
+		if t.now, err = value.ParseTime(now.Text); r.check(now, err) && time.Until(t.now).Abs() > century {
+			r.fault(now, "the clock must start within 100 years of today")
+		}
 	}
 	for _, pair := range pairs(node.Get("mocks")) {
 		if pattern, ok := r.pattern(pair.Key); ok {

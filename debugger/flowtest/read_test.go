@@ -69,6 +69,7 @@ func TestWhatWouldBeIgnoredIsRefused(t *testing.T) {
 	write(t, "flow.yaml", signed)
 	for test, fault := range map[string]string{
 		`{answers: {reject: a, outcome: revise}}`: "outcome goes only with approve",
+		`{now: "2500-01-01T00:00:00Z"}`:           "within 100 years",
 		`{answers: {delegate: a}}`:                "delegate needs to",
 		`{expect: {steps: {pay: {}}}}`:            "expects nothing of pay",
 	} {

@@ -33,36 +33,26 @@ type Fault struct {
 	Message string
 }
 
-// mostSteps bounds the steps and retries of a test. Its run is held in memory, and no wait slows an endless loop.
-const mostSteps = 1_000_000
-
 // Run runs the test. Nothing is recorded, and only the steps under `live` have a real effect.
 func (t *Test) Run(ctx context.Context) Result {
 	started := time.Now()
-	e := t.file.engine.With(engine.WithJournal(nil), engine.WithClock(engine.NewSimulatedClock(cmp.Or(t.now, started))), engine.WithEnv(t.lookup))
+	bounds := newBounds(cmp.Or(t.now, started))
+	e := t.file.engine.With(engine.WithJournal(nil), engine.WithClock(bounds), engine.WithEnv(t.lookup))
 	result, answers := Result{Test: t}, &script{answers: t.answers}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	steps := 0
-	count := engine.Observe(func(update engine.Update) {
-		for _, event := range update.Events {
-			if event.Type == trace.Started || event.Type == trace.Retried {
-				steps++
-			}
+	options := append(slices.Clip(t.mocks), engine.Traced(), engine.Guard(result.guard()), engine.Script(answers.next), engine.Observe(bounds.count))
+	going, err := e.CompileChecked(t.file.Bundle).Start(ctx, t.input, options...)
+	var ended *engine.Result
+	if err == nil {
+		if reason := bounds.enforce(going); reason != "" {
+			result.fail(t.Line, "%s", reason)
 		}
-		if steps > mostSteps {
-			cancel()
-		}
-	})
-	options := append(slices.Clip(t.mocks), engine.Traced(), engine.Guard(result.guard), engine.Script(answers.next), count)
-	ended, err := e.CompileChecked(t.file.Bundle).Run(ctx, t.input, options...)
-	if result.Trace = ended.Trace(); result.Trace == nil {
+		ended, err = going.Wait()
+	}
+	if ended == nil || ended.Trace() == nil {
 		result.fail(t.Line, "the run was refused: %v", err)
 		return result
 	}
-	if steps > mostSteps {
-		result.fail(t.Line, "the run was stopped after %d steps, iterations and retries; does a loop never end?", mostSteps)
-	}
+	result.Trace = ended.Trace()
 	run := &outcome{Trace: ended.Revealed(), secrets: ended.Secrets()}
 	run.env = expr.Over(nil, run.Context(), value.Empty.With("result", run.Result()).With("lastError", run.Error().Value()))
 	if len(result.Faults) == 0 { // Once a step has been refused, the rest of the run says nothing.
@@ -78,9 +68,7 @@ func (t *Test) Run(ctx context.Context) Result {
 }
 
 func (r *Result) fail(line int, format string, args ...any) {
-	if fault := (Fault{line, fmt.Sprintf(format, args...)}); !slices.Contains(r.Faults, fault) {
-		r.Faults = append(r.Faults, fault)
-	}
+	r.Faults = append(r.Faults, Fault{line, fmt.Sprintf(format, args...)})
 }
 
 func (t *Test) lookup(name string) (string, bool) {
@@ -90,18 +78,32 @@ func (t *Test) lookup(name string) (string, bool) {
 	return os.LookupEnv(name)
 }
 
-// guard lets through the effects of the live steps, and of the steps inside them.
-func (r *Result) guard(def *flow.Def, indexes []int) error {
-	for around := def; around.Arm != nil; around = around.Arm.Owner {
-		if slices.ContainsFunc(r.Test.live, func(live flow.Pattern) bool {
-			return live.Def.ID == around.ID && live.Matches(live.Def, indexes[:len(live.Indexes)])
-		}) {
+// guard lets through the effects of the live steps, and notes each other step once.
+func (r *Result) guard() func(*flow.Def, []int) error {
+	refused := map[*flow.Def]bool{}
+	return func(def *flow.Def, indexes []int) error {
+		if r.Test.isLive(def, indexes) {
 			return nil
 		}
+		err := fmt.Errorf("%s has a real effect; mock it, or list it under live", def.Path())
+		if !refused[def] {
+			refused[def] = true
+			r.fail(r.Test.Line, "%v", err)
+		}
+		return err
 	}
-	err := fmt.Errorf("%s has a real effect; mock it, or list it under live", def.Path())
-	r.fail(r.Test.Line, "%v", err)
-	return err
+}
+
+// isLive reports whether a step is listed under live, or lies inside one that is.
+func (t *Test) isLive(def *flow.Def, indexes []int) bool {
+	for around := def; around.Arm != nil; around = around.Arm.Owner {
+		if slices.ContainsFunc(t.live, func(live flow.Pattern) bool {
+			return live.Def.ID == around.ID && live.Matches(live.Def, indexes[:len(live.Indexes)])
+		}) {
+			return true
+		}
+	}
+	return false
 }
 
 // script hands out a test's answers, each once a step waits that can take it.

@@ -1,0 +1,68 @@
+package flowtest
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/ruflo-go/ruflo/engine"
+	"github.com/ruflo-go/ruflo/engine/trace"
+)
+
+const (
+	// mostSteps bounds the steps, iterations and retries of a test: its run is held in memory, and no wait slows a
+	// loop that never ends.
+	mostSteps = 500_000
+	// century bounds how far a test's clock starts from today, and how long it runs. Together they fit a Duration.
+	century = 100 * 365 * 24 * time.Hour
+)
+
+// bounds is the clock of a test's run, and says when that run has gone too far.
+type bounds struct {
+	*engine.SimulatedClock
+	end   time.Time
+	steps int
+	// passed receives the reason each time that a bound is passed.
+	passed chan string
+}
+
+func newBounds(start time.Time) *bounds {
+	return &bounds{SimulatedClock: engine.NewSimulatedClock(start), end: start.Add(century), passed: make(chan string, 1)}
+}
+
+func (b *bounds) Skip(to time.Time) {
+	if to.After(b.end) {
+		b.pass("the run was stopped, since it would wait until over 100 years from its start")
+	} else {
+		b.SimulatedClock.Skip(to)
+	}
+}
+
+func (b *bounds) count(update engine.Update) {
+	for _, event := range update.Events {
+		if event.Type != trace.Started && event.Type != trace.Retried {
+			continue
+		}
+		if b.steps++; b.steps%mostSteps == 0 {
+			b.pass(fmt.Sprintf("the run was stopped after %d steps, iterations and retries; does a loop never end?", mostSteps))
+		}
+	}
+}
+
+func (b *bounds) pass(reason string) {
+	select {
+	case b.passed <- reason:
+	default:
+	}
+}
+
+// enforce waits for a run to end. It cancels one that passes a bound, again if its cleanup does, and returns why.
+func (b *bounds) enforce(run *engine.Run) (reason string) {
+	for {
+		select {
+		case <-run.Done():
+			return reason
+		case reason = <-b.passed:
+			run.Cancel()
+		}
+	}
+}
