@@ -126,7 +126,7 @@ func uniq(f *frame, args []any) (any, error) {
 		return nil, err
 	}
 	var kept []any
-	seen := map[any]bool{}
+	seen := make(map[any]bool, len(itemsOf(args)))
 	for _, item := range itemsOf(args) {
 		key := item
 		switch item.(type) {

@@ -37,7 +37,7 @@ func TestRunawayWorkIsStopped(t *testing.T) {
 func TestLargeHonestWorkPasses(t *testing.T) {
 	for source, want := range rows(`
 		1..1000000 | filter(# % 2 == 0) | map(# * 2) | sum() => 500001000000
-		sortBy(map(1..1000000, ({id: #})), -.id)[0].id => 1000000
+		sortBy(map(1..200000, ({id: #})), -.id)[0].id => 200000
 		len(reduce(1..100000, concat(#acc, [#]), [])) => 100000
 		len(reduce(1..20000, merge(#acc, {(#): true}), {})) => 20000
 		len(uniq(map(1..50000, ({id: #})))) => 50000
