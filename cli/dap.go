@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +25,11 @@ func (a *app) dapCommand() *cobra.Command {
 			if err := a.open(); err != nil {
 				return err
 			}
-			return dap.Serve(a.engine, os.Stdin, os.Stdout)
+			// The run is suspended if the editor goes away or sends a signal; a second signal ends the process.
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+			ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+			context.AfterFunc(ctx, stop)
+			return dap.Serve(ctx, a.engine, os.Stdin, os.Stdout)
 		},
 	}
 }

@@ -2,6 +2,7 @@ package dap_test
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -48,6 +49,8 @@ type editor struct {
 	tasks    *enginetest.Tasks
 	engine   *engine.Engine
 	store    *store.Store
+	// interrupt ends the adapter as a signal does, and waits for that.
+	interrupt func()
 }
 
 func newEditor(t *testing.T) *editor { return editorOf(t, order, "") }
@@ -67,8 +70,13 @@ func editorOf(t *testing.T, text, capabilities string) *editor {
 	ed.tasks.Register(e)
 	requests, toAdapter := io.Pipe()
 	fromAdapter, replies := io.Pipe()
-	served := make(chan error)
-	go func() { served <- dap.Serve(e, requests, replies) }()
+	ctx, cancel := context.WithCancel(context.Background())
+	served := make(chan error, 1)
+	go func() { served <- dap.Serve(ctx, e, requests, replies) }()
+	ed.interrupt = func() {
+		cancel()
+		served <- <-served
+	}
 	go func() {
 		for reader := bufio.NewReader(fromAdapter); ; {
 			content, err := protocol.ReadBaseMessage(reader)

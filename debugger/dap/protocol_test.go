@@ -76,18 +76,25 @@ func TestAStepThatEndsAfterAPauseIsReported(t *testing.T) {
 	ed.stops("pause after:3")
 }
 
-func TestARunIsSuspendedBeforeDisconnectIsAnswered(t *testing.T) {
-	ed := editorOf(t, "steps:\n  - {name: first, task: work}\n  - {name: second, log: x}\n", "")
-	ed.ask("setBreakpoints", `{"source": {"path": %q}, "breakpoints": [{"line": 3}]}`, ed.file)
-	ed.begin("")
-	ed.stops("breakpoint second")
-	ed.ask("disconnect", `{}`)
-	run, err := ed.engine.Resume(t.Context(), 1)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if result, err := run.Wait(); err != nil || result.Status != trace.Success {
-		t.Fatal(result, err)
+func TestARunIsSuspendedWhenTheEditorLeaves(t *testing.T) {
+	for name, leave := range map[string]func(*editor){
+		"before disconnect is answered": func(ed *editor) { ed.ask("disconnect", `{}`) },
+		"at a signal":                   func(ed *editor) { ed.interrupt() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			ed := editorOf(t, "steps:\n  - {name: first, task: work}\n  - {name: second, log: x}\n", "")
+			ed.ask("setBreakpoints", `{"source": {"path": %q}, "breakpoints": [{"line": 3}]}`, ed.file)
+			ed.begin("")
+			ed.stops("breakpoint second")
+			leave(ed)
+			run, err := ed.engine.Resume(t.Context(), 1)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if result, err := run.Wait(); err != nil || result.Status != trace.Success {
+				t.Fatal(result, err)
+			}
+		})
 	}
 }
 
@@ -153,7 +160,7 @@ func TestVariablesComeInPages(t *testing.T) {
 
 func TestALongMessageIsRefused(t *testing.T) {
 	for _, sent := range []string{"Content-Length: 5000000\r\n\r\n", strings.Repeat("x", 9<<20)} {
-		if err := dap.Serve(engine.New(), strings.NewReader(sent), io.Discard); err == nil || !strings.Contains(err.Error(), "over 4 MiB") {
+		if err := dap.Serve(t.Context(), engine.New(), strings.NewReader(sent), io.Discard); err == nil || !strings.Contains(err.Error(), "over 4 MiB") {
 			t.Errorf("%.30q: %v", sent, err)
 		}
 	}

@@ -54,10 +54,10 @@ type adapter struct {
 // longestMessage is the size of the largest message that the protocol's library reads.
 const longestMessage = 4 << 20
 
-// Serve answers an editor until it disconnects or its input ends. The run is then left as [debugger.Session.Close]
-// leaves it.
-func Serve(e *engine.Engine, in io.Reader, out io.Writer) error {
-	ctx, cancel := context.WithCancel(context.Background())
+// Serve answers an editor until it disconnects, its input ends or ctx does. The run is then left as
+// [debugger.Session.Close] leaves it.
+func Serve(ctx context.Context, e *engine.Engine, in io.Reader, out io.Writer) error {
+	ctx, cancel := context.WithCancel(ctx)
 	a := &adapter{engine: e, ctx: ctx, out: out, lineBase: 1, columnBase: 1}
 	defer func() {
 		a.mutex.Lock()
@@ -66,6 +66,17 @@ func Serve(e *engine.Engine, in io.Reader, out io.Writer) error {
 			_ = a.session.Close() // The editor has gone, so there is nobody to tell.
 		}
 	}()
+	ended := make(chan error, 1)
+	go func() { ended <- a.listen(in) }()
+	select {
+	case err := <-ended:
+		return err
+	case <-ctx.Done():
+		return nil
+	}
+}
+
+func (a *adapter) listen(in io.Reader) error {
 	limited := &io.LimitedReader{R: in}
 	for reader := bufio.NewReader(limited); ; {
 		limited.N = 2 * longestMessage // The library would read a header of any length.
@@ -99,7 +110,7 @@ func (a *adapter) answer(content []byte) string {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	var request protocol.Request
-	if json.Unmarshal(content, &request) != nil || request.Type != "request" {
+	if a.ctx.Err() != nil || json.Unmarshal(content, &request) != nil || request.Type != "request" {
 		return ""
 	}
 	message, err := protocol.DecodeProtocolMessage(content)
