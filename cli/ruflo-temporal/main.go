@@ -108,6 +108,7 @@ func (a *app) connect(logs slog.Handler) error {
 	options.HostPort = cmp.Or(a.address, options.HostPort, client.DefaultHostPort)
 	options.Namespace = cmp.Or(a.temporalNamespace, options.Namespace, client.DefaultNamespace)
 	options.Logger = log.NewStructuredLogger(slog.New(logs))
+	options.ConnectionOptions.GrpcCompression = &client.GrpcCompressionNone{} // Ciphertext does not shrink.
 	a.place = fmt.Sprintf("%s, namespace %s", options.HostPort, options.Namespace)
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()

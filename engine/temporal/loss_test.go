@@ -8,9 +8,14 @@ import (
 	"testing"
 
 	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/workflowservice/v1"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/ruflo-go/ruflo/engine"
 	"github.com/ruflo-go/ruflo/engine/temporal"
+	"github.com/ruflo-go/ruflo/engine/temporal/temporaltest"
 	"github.com/ruflo-go/ruflo/engine/wait"
 )
 
@@ -112,6 +117,38 @@ func TestALostIdempotentStepRunsAgainWithItsKey(t *testing.T) {
 	run, key := loseCharge(r, `{steps: [{name: first, task: note}, {task: charge, idempotent: true, into: key}], result: "${{ key }}"}`)
 	r.wantJSON(r.wait(run, engine.Success).Value, `"`+key+`"`)
 	r.wantTrail("first", "charge", "charge")
+}
+
+func TestAnOutcomeThatTheServerIsSlowToTakeIsNotLost(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	var refused atomic.Bool
+	beats := make(chan struct{})
+	r.temporal = must(temporaltest.Shared(t).Dial(func(ctx context.Context, method string, request, reply any,
+		connection *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption,
+	) error {
+		switch request.(type) {
+		case *workflowservice.RecordActivityTaskHeartbeatRequest:
+			select {
+			case beats <- struct{}{}:
+			default:
+			}
+		case *workflowservice.RespondActivityTaskCompletedRequest:
+			if !refused.Swap(true) {
+				select {
+				case <-beats:
+				case <-ctx.Done():
+					t.Error("no heartbeat was sent meanwhile")
+				}
+				return status.Error(codes.DeadlineExceeded, "too slow")
+			}
+		}
+		return invoke(ctx, method, request, reply, connection, options...)
+	}))
+	t.Cleanup(r.temporal.Close)
+	r.work()
+	r.wait(r.start(`steps: {task: note}`, nil), engine.Success)
+	r.wantTrail("note")
 }
 
 const held = `

@@ -3,26 +3,18 @@ package temporal
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"strings"
 	"time"
 
-	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/converter"
-	sdk "go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/ruflo-go/ruflo/engine"
-	"github.com/ruflo-go/ruflo/engine/trace"
-	"github.com/ruflo-go/ruflo/engine/value"
 )
 
-// server is what a worker's workflows and activities share.
-type server struct {
+// station is what a worker's workflows and activities share.
+type station struct {
 	Options
 	client client.Client
 	engine *engine.Engine
@@ -41,117 +33,9 @@ func NewWorker(c client.Client, e *engine.Engine, options Options, tuning worker
 	// A stint ends after a quarter of a second, but it cannot end inside an expression or a Go function.
 	tuning.DeadlockDetectionTimeout = cmp.Or(tuning.DeadlockDetectionTimeout, time.Minute)
 	tuning.WorkerStopTimeout = cmp.Or(tuning.WorkerStopTimeout, time.Minute)
-	s, w := &server{options, c, e}, worker.New(c, options.TaskQueue, tuning)
+	s, w := &station{options, c, e}, worker.New(c, options.TaskQueue, tuning)
 	w.RegisterWorkflowWithOptions(s.workflow, workflow.RegisterOptions{Name: WorkflowType})
 	w.RegisterActivityWithOptions(func(context.Context) error { return nil }, activity.RegisterOptions{Name: pauseActivity})
 	w.RegisterDynamicActivity(s.attempt, activity.DynamicRegisterOptions{})
 	return w, nil
-}
-
-// errStopped is the cause of a stop that the run asked for.
-var errStopped = fmt.Errorf("%w: the run stopped the step", context.Canceled)
-
-// attempt is the activity of every step. It never reports itself cancelled, so an activity that is never started.
-// A failed step fails it with the report as details, and any error that is not that or a refusal is a loss.
-func (s *server) attempt(ctx context.Context, args converter.EncodedValues) ([]byte, error) {
-	var sealed []byte
-	var attempt engine.Attempt
-	err := args.Get(&sealed)
-	if err == nil {
-		err = s.unseal(sealed, attempt.Code)
-	}
-	if err != nil {
-		return nil, refusal(fmt.Errorf("the worker that took the step cannot read it: %w", err))
-	}
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	watch, unwatch := context.WithCancel(context.WithoutCancel(ctx))
-	defer unwatch()
-	go s.heartbeat(watch, stop)
-	report := s.engine.Perform(ctx, &attempt, func(root value.Path) (*value.Object, error) { return s.fetch(ctx, attempt.ID, root) })
-	if cause := context.Cause(ctx); report.Result.Error != nil && cause != nil && !errors.Is(cause, errStopped) && !sdk.IsCanceledError(cause) {
-		return nil, sdk.NewApplicationError("its worker gave it up: "+cause.Error(), "")
-	}
-	if sealed, err = s.Sealer.Seal(fit(&report)); err != nil || report.Result.Error == nil {
-		return sealed, err
-	}
-	// The message may hold a secret, so only its kind is in the clear.
-	return nil, sdk.NewApplicationErrorWithOptions(string(report.Result.Error.Kind), stepType, sdk.ApplicationErrorOptions{
-		NonRetryable: true, Details: []any{sealed}, Category: sdk.ApplicationErrorCategoryBenign,
-	})
-}
-
-// fit encodes a report within [MaxPayload]. The log gives way first.
-func fit(report *engine.Report) []byte {
-	const note = "the log stops here: Temporal takes no more\n"
-	data := value.Pack(report.Code)
-	if len(data) <= MaxPayload {
-		return data
-	}
-	log := report.Log
-	report.Log = note
-	if err := checkSize("its output", value.Pack(report.Code)); err != nil {
-		report.Result = pastLimit(err)
-	}
-	// Only whole lines are kept, since a part of a secret would not be masked.
-	log = log[:min(len(log), max(MaxPayload-len(value.Pack(report.Code))-8, 0))]
-	report.Log = log[:strings.LastIndexByte(log, '\n')+1] + note
-	return value.Pack(report.Code)
-}
-
-func pastLimit(err error) engine.Outcome {
-	return engine.Outcome{Error: &engine.Error{Kind: trace.KindLimit, Message: err.Error(), Permanent: true}}
-}
-
-// heartbeat shows that the worker is alive, and stops the attempt when the run asks or has given up on it. The SDK's
-// own heartbeats would stop it at the first outage of the server, however short.
-func (s *server) heartbeat(ctx context.Context, stop context.CancelCauseFunc) {
-	info := activity.GetInfo(ctx)
-	ticker := time.NewTicker(min(time.Second, cmp.Or(info.HeartbeatTimeout, DefaultLostAfter)/4))
-	defer ticker.Stop()
-	for heard := time.Now(); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-		limited, cancel := context.WithDeadline(ctx, heard.Add(info.HeartbeatTimeout))
-		err := s.client.RecordActivityHeartbeat(limited, info.TaskToken)
-		cancel()
-		switch _, gone := errors.AsType[*serviceerror.NotFound](err); {
-		case sdk.IsCanceledError(err):
-			stop(errStopped)
-			fallthrough
-		case err == nil:
-			heard = time.Now()
-		case gone || time.Since(heard) >= info.HeartbeatTimeout:
-			stop(fmt.Errorf("Temporal no longer waits for it: %w", err)) //nolint:staticcheck // It is a name.
-			return
-		}
-	}
-}
-
-// fetch asks the workflow for context that did not travel with an attempt. A query leaves nothing in the history.
-func (s *server) fetch(ctx context.Context, step int32, root value.Path) (context *value.Object, err error) {
-	execution := activity.GetInfo(ctx).WorkflowExecution
-	var whole []byte
-	for number, last := 0, (part{more: true}); last.more; number++ {
-		sealed, err := s.seal((&reading{step, root, number}).code)
-		if err != nil {
-			return nil, err
-		}
-		reply, err := s.client.QueryWorkflow(ctx, execution.ID, execution.RunID, readQuery, sealed)
-		if err != nil {
-			return nil, err
-		}
-		if err = reply.Get(&sealed); err == nil {
-			err = s.unseal(sealed, last.code)
-		}
-		if err != nil {
-			return nil, err
-		}
-		whole = append(whole, last.data...)
-	}
-	err = value.Unpack(whole, func(c value.Coder) { c.Object(&context) })
-	return context, err
 }

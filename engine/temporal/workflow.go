@@ -14,7 +14,7 @@ import (
 
 // host is one execution of the workflow. What it does depends only on the history.
 type host struct {
-	*server
+	*station
 	terms  terms
 	remote *engine.Remote
 	// ctx outlives Temporal's own cancellation, which ends outer.
@@ -33,10 +33,10 @@ type host struct {
 	rollover
 }
 
-func (s *server) workflow(outer workflow.Context, terms terms, sealed []byte) error {
+func (s *station) workflow(outer workflow.Context, terms terms, sealed []byte) error {
 	info := workflow.GetInfo(outer)
 	fresh := info.ContinuedExecutionRunID == "" && !workflow.IsReplaying(outer)
-	h := &host{server: s, terms: terms, outer: outer, rollover: rollover{tryAt: 1, drainAt: 1}}
+	h := &host{station: s, terms: terms, outer: outer, rollover: rollover{tryAt: 1, drainAt: 1}}
 	h.ctx, _ = workflow.NewDisconnectedContext(outer)
 	state, err := s.Sealer.Unseal(sealed)
 	if err == nil {

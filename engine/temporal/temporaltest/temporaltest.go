@@ -14,6 +14,7 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
+	"google.golang.org/grpc"
 )
 
 // Server is a dev server on the loopback address, with the namespace default.
@@ -70,12 +71,21 @@ var shared = sync.OnceValues(func() (s *Server, err error) {
 	}
 })
 
-func (s *Server) connect() (err error) {
-	s.Client, err = client.Dial(client.Options{
+// Dial returns another client, whose calls pass through interceptors.
+func (s *Server) Dial(interceptors ...grpc.UnaryClientInterceptor) (client.Client, error) {
+	return client.Dial(client.Options{
 		HostPort: s.Address, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler)),
-		RPCTimeout: time.Minute, // The dev server takes seconds over a large payload.
+		RPCTimeout: time.Minute, // The machine may be busy.
+		ConnectionOptions: client.ConnectionOptions{
+			// Ciphertext does not shrink, and under the race detector gzip takes seconds over a large payload.
+			GrpcCompression: &client.GrpcCompressionNone{},
+			DialOptions:     []grpc.DialOption{grpc.WithChainUnaryInterceptor(interceptors...)},
+		},
 	})
-	if err != nil {
+}
+
+func (s *Server) connect() (err error) {
+	if s.Client, err = s.Dial(); err != nil {
 		return err
 	}
 	request := &workflowservice.DescribeNamespaceRequest{Namespace: client.DefaultNamespace}
