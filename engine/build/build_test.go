@@ -2,6 +2,8 @@ package build_test
 
 import (
 	"context"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -123,5 +125,20 @@ func TestMistakesAreErrors(t *testing.T) {
 		if _, err := build.New("bad").Steps(step).Compile(engine.New()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
+	}
+}
+
+func TestAFlowSeesTheFailedPathWithoutItsSecret(t *testing.T) {
+	server := httptest.NewServer(http.NotFoundHandler())
+	defer server.Close()
+	program, err := build.New("hook").Input("key", build.Input{Secret: true}).Steps(
+		build.Try(build.HTTP("post", build.Request{URL: server.URL + "/hooks/key-${{ key }}/7"})).
+			Catch(build.Set("seen", build.Expr(`lastError.message contains "/hooks/key-***/7: 404"`))),
+	).Result(build.Expr("seen")).Compile(engine.New())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if result, err := program.Run(t.Context(), map[string]any{"key": "a b/c+d é"}); result.Output != true {
+		t.Errorf("got %v, %v", result.Output, err)
 	}
 }
