@@ -58,6 +58,9 @@ func (s *screen) title() kit.Line {
 	} else if !s.saved.Exists {
 		title = append(title, theme.Dim.Of(" new"))
 	}
+	if s.modified() && s.draftFailed {
+		title = append(title, theme.Bad.Of(" no draft"))
+	}
 	if s.revealed {
 		title = append(title, theme.Bad.Of(" secrets shown"))
 	}

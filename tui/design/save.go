@@ -76,7 +76,7 @@ func (s *screen) resolve(theirs designer.Saved, mine []byte, then func()) {
 	}
 	options := []kit.Option{{Key: "o", Label: replace, Do: func() { s.saveOver(theirs, then) }}}
 	if theirs.Exists {
-		options = []kit.Option{{Key: "d", Label: "See what they changed", Do: func() {
+		options = []kit.Option{{Key: "v", Label: "See what they changed", Do: func() {
 			s.resolve(theirs, mine, then)
 			s.showDiff("Their changes", s.saved.Text, theirs.Text)
 		}}, options[0], {Key: "l", Label: "Load theirs; u brings mine back", Do: func() { s.load(theirs) }}}

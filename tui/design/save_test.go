@@ -55,7 +55,7 @@ func TestAFileChangedMeanwhileIsNotOverwritten(t *testing.T) {
 	d.write("flow.yaml", theirs)
 	term.Press("J", "ctrl+s")
 	term.Wait("Changed by someone else")
-	term.Press("d")
+	term.Press("v")
 	term.Wait("log: theirs")
 	if d.read("flow.yaml") != theirs {
 		t.Error("their change is gone")
@@ -141,6 +141,19 @@ func TestASaveThatFailsKeepsTheChanges(t *testing.T) {
 	if term.WaitExit(); d.read("missing/flow.yaml") != "steps:\n  - log: kept\n" || d.drafts() != "" {
 		t.Errorf("the file has %q, and the drafts are %q", d.read("missing/flow.yaml"), d.drafts())
 	}
+}
+
+func TestAStoreThatKeepsNoDraftIsShownAndDoesNotStopSaving(t *testing.T) {
+	d := newDesk(t)
+	d.write("flow.yaml", "steps:\n  - log: one\n  - log: two\n")
+	term := d.open("flow.yaml")
+	d.write(".store", "a file, where the store needs a directory")
+	term.Press("d")
+	term.Wait("● modified no draft")
+	term.Press("q", "l")
+	term.Wait("Keeping the draft failed")
+	term.Press("esc")
+	d.expectSaved(term, "steps:\n  - log: two\n")
 }
 
 func TestLoadingTheirVersionKeepsItsSubflows(t *testing.T) {

@@ -3,6 +3,7 @@ package home
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"os"
 	"slices"
 	"strings"
@@ -110,14 +111,23 @@ func (c *catalogue) readFiles() (listings []listing, unread int) {
 
 // Recognise reports whether a file is a flow, even a broken one, and not other data or a run's report.
 func Recognise(name string) (description string, isFlow bool) {
-	const small = 64 << 10
 	text, err := os.ReadFile(name)
-	if err != nil || len(text) > small && !bytes.Contains(text, []byte("steps")) {
+	if err != nil {
 		return "", false
+	}
+	listsSteps := bytes.HasPrefix(text, []byte("steps:")) || bytes.Contains(text, []byte("\nsteps:"))
+	// The tree of a large file, such as a report, takes far longer to build than its description is worth.
+	if len(text) > 64<<10 {
+		if listsSteps || !bytes.Contains(text, []byte("steps")) {
+			return "", listsSteps
+		}
+		if top := map[string]json.RawMessage{}; json.Unmarshal(text, &top) == nil {
+			return "", top["steps"] != nil && top["started_at"] == nil
+		}
 	}
 	root, err := flow.ParseTree(name, text)
 	if err != nil {
-		return "", bytes.HasPrefix(text, []byte("steps:")) || bytes.Contains(text, []byte("\nsteps:"))
+		return "", listsSteps
 	}
 	return cmp.Or(root.Get("description"), &flow.Node{}).Text, root.Get("steps") != nil && root.Get("started_at") == nil
 }

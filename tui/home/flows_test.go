@@ -130,3 +130,19 @@ func TestFilesPastTheLimitAreCounted(t *testing.T) {
 	}
 	d.open().Wait("a.yaml", "2 files not looked at")
 }
+
+func TestLargeFilesAreToldApart(t *testing.T) {
+	steps := `"steps": [` + strings.Repeat(`{"log": "x"}, `, 10_000) + `{"log": "x"}]`
+	for text, want := range map[string]bool{
+		"{" + steps + "}": true, "\ufeff{" + steps + "}": true, "name: x\n" + strings.Replace(steps, `"steps"`, "steps", 1): true,
+		`{"started_at": "", ` + steps + "}": false, `{"walk": {` + steps + "}}": false,
+	} {
+		file := filepath.Join(t.TempDir(), "large.yaml")
+		if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, got := home.Recognise(file); got != want {
+			t.Errorf("%.30q is a flow: %v", text, got)
+		}
+	}
+}
