@@ -2,13 +2,18 @@ package cli
 
 import (
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ruflo-go/ruflo/cli/console"
+	"github.com/ruflo-go/ruflo/debugger/flowtest"
 	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/exports/graph"
+	"github.com/ruflo-go/ruflo/tui/home"
 )
 
 // finding is a problem as `check --json` prints it.
@@ -23,13 +28,18 @@ type finding struct {
 func (a *app) checkCommand() *cobra.Command {
 	var asJSON, strict bool
 	command := &cobra.Command{
-		Use: "check FLOW...", Short: "Find the problems in flows, and run nothing", SuggestFor: []string{"lint", "validate"},
-		Long:    "Problems go to stderr as FILE:LINE:COLUMN: message. Errors exit 2; warnings do only with --strict.",
-		Example: "  ruflo check order.yaml\n  ruflo check flows/*.yaml --strict --json",
+		Use: "check [FLOW...]", Short: "Find the problems in flows, and run nothing", SuggestFor: []string{"lint", "validate"},
+		Long: `Without a FLOW it checks the flow files in the working directory; a FLOW may be a directory too.
+Problems go to stderr as FILE:LINE:COLUMN: message. Errors exit 2; warnings do only with --strict.`,
+		Example: "  ruflo check\n  ruflo check order.yaml\n  ruflo check flows/*.yaml --strict --json",
 	}
 	jsonFlag(command, &asJSON)
 	command.Flags().BoolVar(&strict, "strict", false, "count warnings as errors")
-	command.RunE = func(_ *cobra.Command, refs []string) error {
+	command.RunE = func(command *cobra.Command, args []string) error {
+		refs, err := flowsToCheck(args)
+		if err != nil {
+			return console.Usage(command, "%v", err)
+		}
 		var findings []finding
 		exit := console.Success
 		for _, ref := range refs {
@@ -52,6 +62,39 @@ func (a *app) checkCommand() *cobra.Command {
 		return exit
 	}
 	return command
+}
+
+// flowsToCheck puts in place of each directory the files in it that are flows, and not tests or other data.
+func flowsToCheck(args []string) (refs []string, err error) {
+	if len(args) == 0 {
+		args = []string{"."}
+	}
+	for _, arg := range args {
+		entries, err := os.ReadDir(arg)
+		if err != nil || !flow.IsFile(arg) && arg != "." && arg != ".." { // A bare name is a stored flow's.
+			refs = append(refs, arg)
+			continue
+		}
+		before := len(refs)
+		for _, entry := range entries {
+			if file := filepath.Join(arg, entry.Name()); isFlowFile(file) {
+				refs = append(refs, file)
+			}
+		}
+		if len(refs) == before {
+			return nil, fmt.Errorf("there is no flow file in the directory %s; name a file, or a stored flow", arg)
+		}
+	}
+	return refs, nil
+}
+
+func isFlowFile(file string) bool {
+	info, err := os.Stat(file)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > flow.MaxFileSize || !flow.IsFile(info.Name()) || flowtest.IsTestFile(file) {
+		return false
+	}
+	_, isFlow := home.Recognise(file)
+	return isFlow
 }
 
 // problems returns those of a flow. One that cannot be read has a problem without a position.

@@ -39,19 +39,18 @@ func (a *app) runsDiffCommand() *cobra.Command {
 			return err
 		}
 		if asJSON {
-			return console.JSON(diffDocument(compare.Runs(first, second), all))
+			return printDiffJSON(compare.Runs(first, second), all)
 		}
 		return printComparison(compare.Runs(first, second), all)
 	}
 	return command
 }
 
-// runsDiff is what `runs diff --json` prints. First is null if only the timings differ.
+// runsDiff is what `runs diff --json` prints before its steps. First is null if only the timings differ.
 type runsDiff struct {
 	A       diffSide    `json:"a"`
 	B       diffSide    `json:"b"`
 	First   *diffStep   `json:"first"`
-	Steps   []diffStep  `json:"steps"`
 	Context []diffValue `json:"context"`
 }
 
@@ -80,30 +79,41 @@ type diffValue struct {
 	B    *value.Value `json:"b,omitempty"`
 }
 
-func diffDocument(c *compare.Comparison, all bool) runsDiff {
-	side := func(t *trace.Trace, step *trace.Step) *diffSide {
-		if step == nil {
-			return nil
-		}
-		return &diffSide{Status: step.Status, DurationMS: float64(t.Duration(step).Microseconds()) / 1000}
-	}
+func printDiffJSON(c *compare.Comparison, all bool) error {
 	whole := func(t *trace.Trace) diffSide {
-		return diffSide{t.Run, t.Flow, t.Version, t.Status, cmp.Or(side(t, t.Root), &diffSide{}).DurationMS}
+		return diffSide{t.Run, t.Flow, t.Version, t.Status, cmp.Or(sideOf(t, t.Root), &diffSide{}).DurationMS}
 	}
-	document := runsDiff{A: whole(c.A), B: whole(c.B), Steps: []diffStep{}, Context: diffValues(c.Context())}
+	document := runsDiff{A: whole(c.A), B: whole(c.B), Context: diffValues(c.Context())}
+	if c.First != nil {
+		document.First = new(diffStepOf(c, c.First))
+	}
+	steps, err := console.ArrayIn(document, "steps")
+	if err != nil {
+		return err
+	}
 	for pair := range c.All() {
-		if pair.Differs == 0 && !all {
-			continue
-		}
-		step := diffStep{Differs: pair.Differs.Names(), A: side(c.A, pair.A), B: side(c.B, pair.B), Values: diffValues(pair.Values())}
-		if pair.Parent != nil {
-			step.Path = pair.Step().Path()
-		}
-		if document.Steps = append(document.Steps, step); pair == c.First {
-			document.First = &step
+		if pair.Differs != 0 || all {
+			if err := steps.Add(diffStepOf(c, pair)); err != nil {
+				return err
+			}
 		}
 	}
-	return document
+	return steps.Close()
+}
+
+func sideOf(t *trace.Trace, step *trace.Step) *diffSide {
+	if step == nil {
+		return nil
+	}
+	return &diffSide{Status: step.Status, DurationMS: float64(t.Duration(step).Microseconds()) / 1000}
+}
+
+func diffStepOf(c *compare.Comparison, pair *compare.Pair) diffStep {
+	step := diffStep{Differs: pair.Differs.Names(), A: sideOf(c.A, pair.A), B: sideOf(c.B, pair.B), Values: diffValues(pair.Values())}
+	if pair.Parent != nil {
+		step.Path = pair.Step().Path()
+	}
+	return step
 }
 
 func diffValues(values []compare.Value) []diffValue {

@@ -69,6 +69,9 @@ func printRun(t *trace.Trace, all bool, advice string) error {
 	if t.Status.Good() {
 		values += "result  " + value.Preview(t.Result(), preview) + "\n"
 	}
+	if advice != "" {
+		values += "\n"
+	}
 	return cmp.Or(console.Printf("%s\n", value.PrintableLine(heading)), tree.table.Print(), console.Printf("\n%s%s", values, advice))
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ruflo-go/ruflo/cli/console"
+	"github.com/ruflo-go/ruflo/debugger/flowtest"
 	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/exports/report"
 )
@@ -15,6 +16,7 @@ import (
 func schemaCommand() *cobra.Command {
 	schemas := map[string]func() []byte{
 		"flow":   flow.Schema,
+		"test":   flowtest.Schema,
 		"report": func() []byte { return []byte(report.Schema) },
 	}
 	kinds := slices.Sorted(maps.Keys(schemas))

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"os"
 	"slices"
 	"strings"
 
@@ -23,7 +22,7 @@ func Execute(root *cobra.Command) int {
 	root.SetFlagErrorFunc(flagError)
 	root.SetHelpFunc(help)
 	root.SetHelpCommand(helpCommand())
-	root.InitDefaultCompletionCmd(os.Args[1:]...)
+	addCompletion(root)
 	for command := range Commands(root) {
 		if !command.Runnable() {
 			command.RunE = func(command *cobra.Command, _ []string) error {
@@ -159,6 +158,7 @@ func flagError(command *cobra.Command, err error) error {
 func helpCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "help [COMMAND...]", Short: "Show the help of a command", Args: cobra.ArbitraryArgs,
+		Example: "  ruflo help run",
 		RunE: func(help *cobra.Command, args []string) error {
 			command, rest, err := help.Root().Find(args)
 			if err != nil || len(rest) > 0 {

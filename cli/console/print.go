@@ -26,15 +26,6 @@ func Printf(format string, args ...any) error {
 	return err
 }
 
-// JSON prints a Go value on stdout, by the rules of encoding/json.
-func JSON(v any) error {
-	var text bytes.Buffer
-	if err := encode(&text, "", v); err != nil {
-		return err
-	}
-	return WriteJSON(text.String() + "\n")
-}
-
 func encode(text *bytes.Buffer, indent string, v any) error {
 	encoder := json.NewEncoder(text)
 	encoder.SetEscapeHTML(false)
@@ -50,18 +41,31 @@ func encode(text *bytes.Buffer, indent string, v any) error {
 type Array struct {
 	text  bytes.Buffer
 	begun bool
+	// indent and closing are those of the object that the array is in, if any.
+	indent, closing string
+}
+
+// ArrayIn returns an array that is printed under a key, as the last field of a struct that has others.
+func ArrayIn(object any, key string) (*Array, error) {
+	a := &Array{indent: "  ", closing: "\n}"}
+	if err := encode(&a.text, "", object); err != nil {
+		return nil, err
+	}
+	a.text.Truncate(a.text.Len() - len(a.closing))
+	fmt.Fprintf(&a.text, ",\n  %q: ", key)
+	return a, nil
 }
 
 // Add adds an item.
 func (a *Array) Add(item any) error {
 	const chunk = 64 << 10
 	if a.begun {
-		a.text.WriteString(",\n  ")
+		a.text.WriteString(",\n  " + a.indent)
 	} else {
-		a.text.WriteString("[\n  ")
+		a.text.WriteString("[\n  " + a.indent)
 	}
 	a.begun = true
-	if err := encode(&a.text, "  ", item); err != nil || a.text.Len() < chunk {
+	if err := encode(&a.text, "  "+a.indent, item); err != nil || a.text.Len() < chunk {
 		return err
 	}
 	defer a.text.Reset()
@@ -71,9 +75,9 @@ func (a *Array) Add(item any) error {
 // Close ends the array.
 func (a *Array) Close() error {
 	if !a.begun {
-		return WriteJSON("[]\n")
+		return WriteJSON(a.text.String() + "[]" + a.closing + "\n")
 	}
-	return WriteJSON(a.text.String() + "\n]\n")
+	return WriteJSON(a.text.String() + "\n" + a.indent + "]" + a.closing + "\n")
 }
 
 // List prints a JSON array on stdout, also when there are no items.
