@@ -6,8 +6,10 @@ import (
 	"cmp"
 	"iter"
 	"math"
+	"slices"
 	"strings"
 
+	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/trace"
 	"github.com/ruflo-go/ruflo/engine/value"
 )
@@ -204,11 +206,35 @@ func differences(a, b *trace.Step) (aspects Aspects) {
 		}
 	}
 	note(Error, value.Equal(x.Error.Value(), y.Error.Value()))
-	note(Writes, sameWrites(a.Changes, b.Changes) || len(writes(a.Changes, b.Changes)) == 0)
+	sameOutput := value.Equal(untimed(a), untimed(b))
+	// Such a step writes only its output, and so the times in it.
+	stamped := sameOutput && x.Output != nil && a.Def.Into == b.Def.Into && (a.Def.Kind == flow.HTTP || a.Def.Kind == flow.Approval)
+	note(Writes, stamped || sameWrites(a.Changes, b.Changes) || len(writes(a.Changes, b.Changes)) == 0)
 	if a.Status != trace.Skipped && b.Status != trace.Skipped {
 		note(Args, value.Equal(x.Args, y.Args))
-		note(Output, value.Equal(x.Output, y.Output))
+		note(Output, sameOutput)
 		note(Attempts, len(x.Retries) == len(y.Retries))
 	}
 	return aspects
+}
+
+// untimed returns a step's output without the times that every one of its kind has: a response's date, and those of
+// an approval's votes.
+func untimed(step *trace.Step) value.Value {
+	output, _ := step.Detail().Output.(*value.Object)
+	field, _ := output.Get("headers")
+	if headers, ok := field.(*value.Object); ok && step.Def.Kind == flow.HTTP {
+		return output.With("headers", headers.Without("date"))
+	}
+	field, _ = output.Get("votes")
+	if votes, ok := field.(*value.List); ok && step.Def.Kind == flow.Approval {
+		items := slices.Clone(votes.Items())
+		for i, item := range items {
+			if vote, ok := item.(*value.Object); ok {
+				items[i] = vote.Without("at")
+			}
+		}
+		return output.With("votes", value.NewList(items...))
+	}
+	return step.Detail().Output
 }

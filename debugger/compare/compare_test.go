@@ -26,7 +26,7 @@ steps:
   - {name: pay, fail: declined, when: "false"}
 `
 
-func run(t *testing.T, text string, input any) *trace.Trace {
+func run(t *testing.T, text string, input any, options ...engine.RunOption) *trace.Trace {
 	t.Helper()
 	doc, err := flow.Parse([]byte(text))
 	if err != nil {
@@ -36,7 +36,7 @@ func run(t *testing.T, text string, input any) *trace.Trace {
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, _ := program.Run(t.Context(), input, engine.Traced())
+	result, _ := program.Run(t.Context(), input, append(options, engine.Traced())...)
 	return result.Trace()
 }
 
@@ -82,5 +82,28 @@ func TestEveryStepOfBothRunsIsPairedOnce(t *testing.T) {
 				t.Errorf("%s is in %d pairs", step.Path(), seen[step])
 			}
 		}
+	}
+}
+
+func TestTheTimesOfResponsesAndVotesAreNoDifference(t *testing.T) {
+	const text = `
+steps:
+  - {name: ask, http: {url: "https://shop.example"}, into: reply}
+  - {name: sign, approval: {}, into: decision}
+  - {name: last, set: {copy: "${{ reply.body }}"}}
+result: 1
+`
+	at := func(time, body string) *trace.Trace {
+		mock := func(path, format string, args ...any) engine.RunOption {
+			output, _ := value.ParseJSON(fmt.Appendf(nil, format, args...))
+			return engine.MockAttempts(path, engine.Outcome{Output: output})
+		}
+		return run(t, text, nil, mock("ask", `{"headers": {"date": %q}, "body": %q}`, time, body), mock("sign", `{"votes": [{"by": "finance", "at": %q}]}`, time))
+	}
+	if c := compare.Runs(at("noon", "a"), at("night", "a")); c.First != nil {
+		t.Error(c.Verdict())
+	}
+	if c := compare.Runs(at("noon", "a"), at("night", "b")); !strings.Contains(c.Verdict(), "at ask") {
+		t.Error(c.Verdict())
 	}
 }

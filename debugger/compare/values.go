@@ -48,9 +48,11 @@ func (p *Pair) Values() []Value {
 		values = between(args, "", a.Args, b.Args)
 	}
 	if p.Differs&Output != 0 {
-		values = append(values, between(output, "", a.Output, b.Output)...)
+		values = append(values, between(output, "", untimed(p.A), untimed(p.B))...)
 	}
-	values = append(values, writes(wroteA, wroteB)...)
+	if p.Differs&(Writes|Presence) != 0 {
+		values = append(values, writes(wroteA, wroteB)...)
+	}
 	return append(values, between("error", "", a.Error.Value(), b.Error.Value())...)
 }
 
