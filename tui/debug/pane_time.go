@@ -107,7 +107,7 @@ func (p *timePane) bar(v *debugger.View, step *trace.Step, width int) kit.Line {
 		glyph := work
 		if span.Waiting {
 			glyph = theme.Warn.Of("░")
-		} else if step.Status == trace.Failed || i < len(spans)-1 {
+		} else if step.Status == trace.Failed || heldFailure(v, step) != nil || i < len(spans)-1 {
 			glyph.Style = theme.Bad
 		}
 		for x := max(cell(span.Start), 0); x <= cell(max(span.End-1, span.Start)); x++ {
