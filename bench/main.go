@@ -5,6 +5,7 @@ package main
 import (
 	"flag"
 	"fmt"
+	"log"
 	"os"
 	"runtime"
 	"runtime/pprof"
@@ -40,6 +41,11 @@ var rows = []row{
 
 func main() {
 	flag.Parse()
+	for _, name := range flag.Args() {
+		if !slices.ContainsFunc(rows, func(r row) bool { return r.name == name }) {
+			log.Fatalf("there is no row %q; main.go lists them", name)
+		}
+	}
 	dir := must(os.MkdirTemp("", "ruflo-bench"))
 	defer os.RemoveAll(dir)
 	if *profile != "" {
