@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/ruflo-go/ruflo/engine"
+	"github.com/ruflo-go/ruflo/engine/enginetest"
 	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/journal"
 	"github.com/ruflo-go/ruflo/engine/trace"
@@ -147,6 +148,27 @@ func TestACrashAfterAnyRecordEndsLikeTheUninterruptedRun(t *testing.T) {
 	}
 	if commits < 15 {
 		t.Errorf("the run made only %d commits", commits)
+	}
+}
+
+func TestARandomFlowSurvivesACrashAtEveryFewCommits(t *testing.T) {
+	for seed := range uint64(20) {
+		j := newStore(t)
+		e, _ := withTasks()
+		every := 2 + int(seed%3)
+		result, err := mustCompile(e.With(engine.WithJournal(diesAfter(j, every))), string(enginetest.RandomFlow(seed))).Run(t.Context(), nil)
+		for crashes := 0; errors.Is(err, errDied); crashes++ {
+			result, err = must(e.With(engine.WithJournal(diesAfter(j, every+crashes))).Resume(t.Context(), 1, engine.Again())).Wait()
+		}
+		recorded := must(e.With(engine.WithJournal(j)).Load(1))
+		if !result.Status.Finished() || recorded.Status != result.Status || !value.Equal(recorded.Context(), must(value.From(result.Context))) {
+			t.Fatalf("seed %d: the run is %s (%v), and its record %s", seed, result.Status, err, recorded.Status)
+		}
+		for step := range recorded.Steps() {
+			if !step.Ended() {
+				t.Fatalf("seed %d: %s never ended", seed, step.Path())
+			}
+		}
 	}
 }
 
