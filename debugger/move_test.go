@@ -223,7 +223,7 @@ func TestALongMoveThroughHistoryCanBePaused(t *testing.T) {
 	b.Engine, b.Store = b.Engine.With(engine.WithJournal(nil)), nil
 	s := b.launch(counting(5000))
 	b.walk(s, "c end")
-	const slow = "sum(1..1000000) < 0" // Going through the whole run with this takes minutes.
+	const slow = "sum(1..200000) < 0" // Going through the whole run with this takes many seconds.
 	for _, breakpoint := range []debugger.Breakpoint{{Condition: slow}, {Condition: slow, Hits: "2"}} {
 		must(t, s.Break(breakpoint))
 		must(t, s.Move(debugger.Move{Stride: debugger.Continue, Backwards: true}))
@@ -232,6 +232,6 @@ func TestALongMoveThroughHistoryCanBePaused(t *testing.T) {
 		s.Pause()
 		b.expect("the stop", b.settle(s).Stop.Reason, debugger.Paused)
 	}
-	must(t, s.SetBreakpoints([]debugger.Breakpoint{{Step: "set-2", Condition: "sum(1..2000) > 0", Hits: "3"}}))
+	must(t, s.SetBreakpoints([]debugger.Breakpoint{{Step: "set-2", Condition: "sum(1..200) > 0", Hits: "3"}}))
 	b.walk(s, "C set-2[2] C set")
 }

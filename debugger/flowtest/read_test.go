@@ -50,7 +50,7 @@ func TestTheSchemaAgreesWithTheLoader(t *testing.T) {
 		`{mocks: {pay: {error: {kind: exits}}}}`: `kind cannot be "exits"`,
 		`{answers: {cancel: false}}`:             `cancel cannot be "false"`,
 		`{answers: {approve: a, reject: b}}`:     "exactly one of the keys",
-		`{expect: {status: sucess}}`:             `status cannot be "sucess"`,
+		`{expect: {status: passed}}`:             `status cannot be "passed"`,
 		`{expect: {steps: {pay: ok}}}`:           `pay cannot be "ok"`,
 		`{expect: {error: declined}}`:            "error takes a mapping",
 	} {

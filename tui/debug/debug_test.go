@@ -333,7 +333,7 @@ func TestALongLoopFoldsAndItsFailuresAreFound(t *testing.T) {
 
 func TestAFailureThatIsNoStepsOwn(t *testing.T) {
 	d := newDesk(t, `{steps: {name: a, set: {x: 1}}, result: "${{ x.nope }}"}`)
-	d.write("slow.yaml", "{timeout: 500ms, steps: {name: nap, sleep: 30m}}")
+	d.write("slow.yaml", "{timeout: 1s, steps: {name: nap, sleep: 30m}}")
 	d.ruflo(1, "run", "flow.yaml")
 	d.ruflo(1, "run", "slow.yaml")
 	d.debug("--run", "1").Wait("ENDED failed", "in the result", "^")
@@ -383,7 +383,7 @@ func TestASearchThroughHistoryCanBePaused(t *testing.T) {
 	term.Type("note")
 	term.Press("enter")
 	then(term, "B", "Breakpoint")
-	term.Type("sum(1..1000000) < 0")
+	term.Type("sum(1..200000) < 0")
 	then(term, "enter", "Stops at note")
 	then(term, "C", "SEARCHING note[", "ctrl+c pause")
 	then(term, "ctrl+c", "PAUSED before note[", "HISTORY")

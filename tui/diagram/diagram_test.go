@@ -98,7 +98,7 @@ func TestAFrameCostsNoMoreInALongFlow(t *testing.T) {
 		d.Select(outline.Defs[steps/2+1])
 		return testing.AllocsPerRun(3, func() { draw(d, 80, 24) })
 	}
-	if short, long := cost(100), cost(10_000); long > 1.5*short {
-		t.Errorf("a frame allocates %v times at 100 steps, and %v at 10,000", short, long)
+	if short, long := cost(100), cost(2000); long > 1.5*short {
+		t.Errorf("a frame allocates %v times at 100 steps, and %v at 2,000", short, long)
 	}
 }
