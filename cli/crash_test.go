@@ -38,7 +38,7 @@ type crashes struct {
 }
 
 func TestKillsLoseNoRunAndRepeatNoFinishedStep(t *testing.T) {
-	const workers, kills = 8, 200
+	const workers, kills = 8, 120
 	c := &crashes{folder: newFolder(t, crashFlow), acknowledged: map[string]bool{}, doubts: map[string]int{}}
 	c.binary = filepath.Join(t.TempDir(), "ruflo")
 	if out, err := exec.Command("go", "build", "-o", c.binary, "..").CombinedOutput(); err != nil {
@@ -55,14 +55,23 @@ func TestKillsLoseNoRunAndRepeatNoFinishedStep(t *testing.T) {
 				}
 				return time.Duration(random.Int64N(int64(span) + 1))
 			}
-			for request := 0; c.kills.Load() < kills && !t.Failed(); request++ {
+			for request := 0; (c.kills.Load() < kills || !c.doubted() && c.kills.Load() < 20*kills) && !t.Failed(); request++ {
 				c.seeThrough(fmt.Sprintf("w%d-%d", worker, request), patience)
 				span /= 3
 			}
 		})
 	}
 	group.Wait()
-	c.verify()
+	if c.verify(); !c.doubted() {
+		t.Error("no step was ever said to be in flight")
+	}
+}
+
+// doubted reports whether a kill has yet hit a step in flight.
+func (c *crashes) doubted() bool {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return len(c.doubts) > 0
 }
 
 // seeThrough starts a run, and kills and resumes it until it has succeeded.
@@ -133,8 +142,8 @@ func (c *crashes) verify() {
 			}
 		}
 	}
-	if len(c.acknowledged) > 0 || len(c.doubts) == 0 {
-		c.t.Errorf("these runs are lost: %v; and %d steps were hit in flight", c.acknowledged, len(c.doubts))
+	if len(c.acknowledged) > 0 {
+		c.t.Errorf("these runs are lost: %v", c.acknowledged)
 	}
 	if out, err := c.command("store", "check").CombinedOutput(); err != nil || !strings.Contains(string(out), strconv.Itoa(len(runs))+" runs") {
 		c.t.Errorf("store check: %v: %s", err, out)

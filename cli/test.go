@@ -155,10 +155,12 @@ func (a *app) checkJUnit(name string, files []*flowtest.File) error {
 func reportTest(file *flowtest.File, result flowtest.Result) junit.Case {
 	report := junit.Case{Name: result.Test.Name, File: file.Name, Line: result.Test.Line, Duration: result.Duration}
 	status := trace.Success
+	var details strings.Builder
 	for _, fault := range result.Faults {
 		status, report.Outcome, report.Message = trace.Failed, junit.Failed, result.Faults[0].Message
-		report.Details += fmt.Sprintf("      %s:%d: %s\n", file.Name, fault.Line, value.PrintableLine(fault.Message))
+		fmt.Fprintf(&details, "      %s:%d: %s\n", file.Name, fault.Line, value.PrintableLine(fault.Message))
 	}
+	report.Details = details.String()
 	_ = console.Printf("  %s %s (%s)\n%s", status.Symbol(), value.PrintableLine(report.Name), value.FormatDuration(result.Duration), report.Details)
 	return report
 }

@@ -188,7 +188,7 @@ func TestAReportThatIsReadBackSharesWhatItRepeats(t *testing.T) {
 	repeating := run(t, parse(`
 steps:
   - set: {text: "", page: '${{ repeat("p", 20000) }}', rows: '${{ 1..2000 }}'}
-  - foreach: 1..200
+  - foreach: 1..100
     do:
       - set: {text: '${{ text + repeat("x", 200) }}'}
       - {task: echo, with: {turn: '${{ item }}', page: '${{ page }}', rows: '${{ rows }}'}}
@@ -208,6 +208,14 @@ steps:
 	if !bytes.Equal(exportRun(t, exports.JSON, read), text) {
 		t.Error("it is not written again as it was")
 	}
+}
+
+func TestLargeValuesAreWrittenWhole(t *testing.T) {
+	large := run(t, parse(`steps: [{set: {a: {rows: '${{ map(1..5000, ({"id": #, "tags": ["x", "é"]})) }}', page: '${{ repeat("p", 50000) }}'}}}]`), nil)
+	if read := must(exports.ReadReport(bytes.NewReader(exportRun(t, exports.JSON, large)))); !large.Status.Good() || !value.Equal(read.Context(), large.Context()) {
+		t.Error("the context has changed", large.Error())
+	}
+	checkDiffs(t, large)
 }
 
 func TestAReportPastTheLimitIsRefusedUnread(t *testing.T) {

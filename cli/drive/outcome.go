@@ -3,7 +3,9 @@ package drive
 import (
 	"context"
 	"errors"
+	"slices"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/ruflo-go/ruflo/cli/console"
@@ -18,7 +20,7 @@ type Outcome struct {
 	// Run is what commands call the run; "" if it was not recorded.
 	Run    string
 	Status trace.Status
-	// Took is how long this process drove it.
+	// Took is how long it has lasted, also before this process took it up.
 	Took time.Duration
 	// Result has the real values, and Secrets, which may be nil, hides them. The errors and waits are masked.
 	Result     value.Value
@@ -54,35 +56,43 @@ func (o *Outcome) Exit() console.Exit {
 // Local makes a [Launch] of a call that starts, resumes or forks a run in this process.
 func (d *Driver) Local(start func(context.Context, ...engine.RunOption) (*engine.Run, error), options ...engine.RunOption) Launch {
 	return func(ctx context.Context, observe func(engine.Update)) (Running, error) {
-		if observe == nil {
-			observe = func(engine.Update) {} // A run that is neither recorded nor observed would not know its secrets.
-		}
-		if options = append(options, engine.Observe(observe)); d.Report != "" {
+		l := &local{}
+		// It is observed also when quiet: a run that is neither recorded nor observed would not know its secrets.
+		options := append(slices.Clip(options), engine.Observe(func(update engine.Update) {
+			if last := len(update.Events) - 1; last >= 0 {
+				l.elapsed.Store(int64(update.Events[last].At))
+			}
+			if observe != nil {
+				observe(update)
+			}
+		}))
+		if d.Report != "" {
 			options = append(options, engine.Traced())
 		}
 		if d.Wait {
 			options = append(options, engine.KeepWaiting())
 		}
-		began := time.Now()
-		run, err := start(ctx, options...)
-		return local{run, began}, err
+		var err error
+		l.run, err = start(ctx, options...)
+		return l, err
 	}
 }
 
 type local struct {
-	run   *engine.Run
-	began time.Time
+	run *engine.Run
+	// elapsed is the time of the latest event, on the run's clock.
+	elapsed atomic.Int64
 }
 
-func (l local) StopCleanup() { l.run.Cancel() }
+func (l *local) StopCleanup() { l.run.Cancel() }
 
-func (l local) Outcome() (*Outcome, error) {
+func (l *local) Outcome() (*Outcome, error) {
 	result, err := l.run.Wait()
 	if result.Repeated && result.Status == trace.Interrupted {
 		return nil, err
 	}
 	outcome := OutcomeOf(result, err)
-	outcome.Took = time.Since(l.began)
+	outcome.Took = time.Duration(l.elapsed.Load())
 	return outcome, nil
 }
 

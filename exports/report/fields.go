@@ -68,9 +68,9 @@ func (w *writer) appendValue(out []byte, pointer any) []byte {
 	case *millis:
 		out = strconv.AppendFloat(out, v.number(), 'f', -1, 64)
 	case *datum:
-		out = value.AppendJSON(out, v.Value)
+		out = w.appendDatum(out, v.Value)
 	case **datum:
-		out = value.AppendJSON(out, (*v).Value)
+		out = w.appendDatum(out, (*v).Value)
 	case *operation:
 		out = append(w.appendOpen(out, v, operationKeys()), '}')
 	case *[]operation:
@@ -83,6 +83,32 @@ func (w *writer) appendValue(out []byte, pointer any) []byte {
 		out = append(out, w.scratch.Bytes()...)
 	}
 	return out
+}
+
+// appendDatum writes a large value out piece by piece, since gathering a line would take many times its length.
+func (w *writer) appendDatum(out []byte, v value.Value) []byte {
+	if len(out) > bufferSize { // So it no longer lies in the writer's own buffer, and can be used again.
+		_, _ = w.Write(out) // Flush reports it.
+		out = out[:0]
+	}
+	if value.Size(v) <= bufferSize {
+		return value.AppendJSON(out, v)
+	}
+	switch v := v.(type) {
+	case *value.List:
+		before := byte('[')
+		for _, item := range v.Items() {
+			out, before = w.appendDatum(append(out, before), item), ','
+		}
+		return append(out, ']')
+	case *value.Object:
+		before := byte('{')
+		for key, field := range v.All() {
+			out, before = w.appendDatum(append(value.AppendJSON(append(out, before), key), ':'), field), ','
+		}
+		return append(out, '}')
+	}
+	return value.AppendJSON(out, v)
 }
 
 func appendList[T any](w *writer, out []byte, items []T) []byte {
