@@ -57,6 +57,10 @@ func editable(v value.Value) string {
 }
 
 func (s *screen) editValue(chosen value.Path) {
+	if s.state.At.When == debugger.After && !s.failed {
+		s.app.Warn("The run has ended; N steps back, and a change there forks it")
+		return
+	}
 	path := &kit.Field{Label: "path", Value: string(chosen), Help: "A path in the context, such as order.total.", Complete: s.complete}
 	path.Check = func(text string) error {
 		_, err := value.ParsePath(text)

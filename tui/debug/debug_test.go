@@ -117,6 +117,7 @@ func TestSteppingBothWays(t *testing.T) {
 	then(term, "o", "before right")
 	then(term, "n", "before left")
 	then(term, "c", "ENDED success")
+	then(term, "e", "N steps back")
 	then(term, "4", "total 116")
 	then(term, "6", "critical", "lane 1 of 2")
 	then(term, "v", "Diagram")
