@@ -365,6 +365,33 @@ func TestARunInsideRunMiddlewareCanOnlyBeCancelled(t *testing.T) {
 	equal(t, "the status", must(e.Load(1)).Status, "cancelled")
 }
 
+// reworded is a journal whose plans read differently, as they might to another release.
+type reworded struct {
+	journal.Journal
+	from, to string
+}
+
+func (r reworded) Plan(id journal.PlanID) ([]byte, error) {
+	data, err := r.Journal.Plan(id)
+	return bytes.ReplaceAll(data, []byte(r.from), []byte(r.to)), err
+}
+
+func TestARunThatCannotBeReplayedIsRefusedButCanBeCancelled(t *testing.T) {
+	for to, want := range map[string]string{"{set: {n: 2}}": "other events than were recorded", "{sit: {n: 1}}": `"sit"`} {
+		j := newStore(t)
+		_, _ = mustCompile(engine.New(engine.WithJournal(j)), `steps: [{set: {n: 1}}, {name: gate, wait: go}]`).Run(t.Context(), nil)
+		e := engine.New(engine.WithJournal(reworded{j, "{set: {n: 1}}", to}))
+		if _, err := e.Resume(t.Context(), 1); err == nil || !strings.Contains(err.Error(), want) {
+			t.Fatalf("resuming with %s gives %v", to, err)
+		}
+		if err := e.Answer(1, wait.Answer{Verb: wait.Cancel}); err != nil {
+			t.Fatal(err)
+		}
+		result, _ := must(e.Resume(t.Context(), 1)).Wait()
+		equal(t, "the status", result.Status, "cancelled")
+	}
+}
+
 func TestTheStoreHoldsSecretsOnlyEncrypted(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "ruflo.db")
 	secrets := []string{"from-the-input", "from-the-environment", "written-in-the-flow", "from-a-secret-step", "copied-later", "in-a-signal"}

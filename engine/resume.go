@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/journal"
 	"github.com/ruflo-go/ruflo/engine/machine"
 	"github.com/ruflo-go/ruflo/engine/trace"
@@ -45,7 +46,8 @@ func (e *Engine) Resume(ctx context.Context, id int64, options ...RunOption) (*R
 			handle.markAccepted(id)
 			return r.drive()
 		}
-		if (errors.Is(err, ErrVolatile) || errors.Is(err, errDiverged)) && e.writeOff(&run) {
+		_, unreadable := errors.AsType[flow.Problems](err)
+		if (unreadable || errors.Is(err, ErrVolatile) || errors.Is(err, errDiverged)) && e.writeOff(&run) {
 			handle.markAccepted(id)
 			return e.recordedResult(run, isTraced(options))
 		}
