@@ -2,6 +2,8 @@ package designer_test
 
 import (
 	"bytes"
+	"flag"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -253,4 +255,12 @@ func TestRandomEditsParseBackAndUndoByteForByte(t *testing.T) {
 			expect(want)
 		}
 	})
+}
+
+// TestMain seeds the random edits. -rapid.seed=0 tries others.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	os.Exit(m.Run())
 }

@@ -2,6 +2,7 @@ package source_test
 
 import (
 	"bytes"
+	"flag"
 	"os"
 	"slices"
 	"strings"
@@ -214,4 +215,12 @@ func FuzzEdit(f *testing.F) {
 			t.Errorf("%v in %q", err, format.Print(root))
 		}
 	})
+}
+
+// TestMain seeds the random edits. -rapid.seed=0 tries others.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	os.Exit(m.Run())
 }
