@@ -65,6 +65,7 @@ func TestUnusableFilesAreNamedAndLeftAlone(t *testing.T) {
 		fails(t, second(s.Last()), store.ErrDamaged, path)
 		fails(t, second(s.Commit(&journal.Batch{})), store.ErrDamaged, path)
 		fails(t, second(s.DB().Check()), store.ErrDamaged)
+		equal(t, len(must(os.ReadDir(filepath.Dir(path)))), 1)
 		fails(t, third(s.DB().Compact()), store.ErrDamaged)
 		equal(t, bytes.Equal(must(os.ReadFile(path)), file), true)
 	}

@@ -198,6 +198,8 @@ func (f *file) open(need access, deadline time.Time) (*session, error) {
 		err = makeDir(filepath.Dir(f.path))
 	case err == nil && !info.Mode().IsRegular():
 		err = errors.New("it is not a file: give the path of one, such as ruflo.db in a directory")
+	case err == nil && need != reading:
+		err = f.recognise(deadline)
 	}
 	if err != nil {
 		return nil, err
@@ -214,6 +216,18 @@ func (f *file) open(need access, deadline time.Time) (*session, error) {
 		return nil, f.explain(err)
 	}
 	return s, nil
+}
+
+// recognise reads a file that has no lock files yet, so that none are left beside one that is not a store.
+func (f *file) recognise(deadline time.Time) error {
+	if !errors.Is(unix.Access(f.latch.path, unix.F_OK), unix.ENOENT) {
+		return nil
+	}
+	s, err := f.open(reading, deadline)
+	if s != nil {
+		s.close()
+	}
+	return err
 }
 
 func (s *session) open(f *file, create bool) (err error) {
