@@ -74,12 +74,13 @@ func TestScripts(t *testing.T) {
 		fmt.Fprintf(w, `{"method": %q, "path": %q, "got": %q}`, r.Method, r.URL.EscapedPath(), body)
 	}))
 	t.Cleanup(server.Close)
+	cache, _ := os.UserCacheDir() // Under the race detector, compiling Graphviz afresh takes ten seconds.
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, ".home")
 			env.Vars = append(env.Vars, "HOME="+home, "RUFLO_STORE="+filepath.Join(home, "ruflo.db"), "SERVER="+server.URL,
-				"TZ=UTC", "GORACE=atexit_sleep_ms=0 halt_on_error=1")
+				"TZ=UTC", "XDG_CACHE_HOME="+cache, "GORACE=atexit_sleep_ms=0 halt_on_error=1")
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

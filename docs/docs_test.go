@@ -106,7 +106,8 @@ func TestWalkthroughsWork(t *testing.T) {
 
 func follow(t *testing.T, dir, command, wantOutput string) {
 	t.Helper()
-	ruflo := tuitest.Command(t, tuitest.Options{Dir: dir})
+	cache, _ := os.UserCacheDir() // Under the race detector, compiling Graphviz afresh takes ten seconds.
+	ruflo := tuitest.Command(t, tuitest.Options{Dir: dir, Env: []string{"XDG_CACHE_HOME=" + cache}})
 	shell := exec.Command("bash", "-c", `ruflo() { "$0" "$@"; }; `+command, ruflo.Path)
 	var stderr strings.Builder
 	shell.Dir, shell.Env, shell.Stderr = dir, ruflo.Env, &stderr
