@@ -132,6 +132,9 @@ func (r *runs) attention(run journal.Run) (lines []kit.Line) {
 	for _, w := range run.Waits[:min(len(run.Waits), previewLines)] {
 		lines = append(lines, kit.Line{theme.Dim.Of("at "), theme.Bold.Of(w.Path), theme.Plain.Of(", " + awaited(run, w))})
 	}
+	if run.Status == trace.Waiting && len(run.Waits) == 0 && !run.Due.IsZero() {
+		lines = append(lines, kit.Plain("A retry or a rate holds it until "+moment(run.Due)+"."))
+	}
 	switch {
 	case run.UndoFailed:
 		lines = append(lines, kit.Styled(theme.Bad|theme.Bold, "! An undo failed: something needs cleaning up by hand."))

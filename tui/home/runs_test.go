@@ -193,3 +193,9 @@ func TestStatistics(t *testing.T) {
 	term.Press("f")
 	term.Wait("Runs · greet · failed", "▸✗ 6 greet")
 }
+
+func TestARunThatWaitsToRetrySaysSo(t *testing.T) {
+	d := newDesk(t, "slow.yaml", "steps: [{name: flaky, run: exit 1, retry: {times: 1, delay: 2h}}]")
+	d.ruflo(3, "run", "slow.yaml")
+	d.open("2").Wait("waiting", "A retry or a rate holds it")
+}
