@@ -15,7 +15,7 @@ const compactBatch = 16 << 20
 var errNoStore = errors.New("it does not exist; the first run or import creates it")
 
 // Backup writes a copy of the whole store, as of one moment, and returns its size. The copy is a store itself. It
-// replaces an earlier file only once it is complete and has passed [DB.Check]. Writers wait only while it is copied.
+// replaces an earlier backup only once it is complete and has passed [DB.Check]. Writers wait only while it is copied.
 func (db *DB) Backup(path string) (size int64, err error) {
 	if target, err := os.Stat(path); err == nil {
 		if source, err := os.Stat(db.file.path); err == nil && os.SameFile(source, target) {
@@ -23,6 +23,9 @@ func (db *DB) Backup(path string) (size int64, err error) {
 		}
 		if !target.Mode().IsRegular() {
 			return 0, fmt.Errorf("%s is not a file; name one for the backup, such as %s", path, filepath.Join(path, "backup.db"))
+		}
+		if target.Size() > 0 && !beginsAsStore(path) {
+			return 0, fmt.Errorf("%s is not an earlier backup, and would be lost; remove it, or name another file", path)
 		}
 	}
 	err = writeFile(path, os.Rename, func(f *os.File) error {

@@ -32,6 +32,18 @@ func readMetas(data *os.File) (metas [metaCount][metaEnd]byte, err error) {
 	return metas, err
 }
 
+// beginsAsStore reports whether a file has bbolt's mark, however damaged it is beyond that.
+func beginsAsStore(path string) bool {
+	const mark = 0xED0CDAED
+	data, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer data.Close()
+	metas, _ := readMetas(data)
+	return binary.NativeEndian.Uint32(metas[0][headerSize:]) == mark
+}
+
 // inspect refuses what bbolt would get wrong, and returns the file's size. bbolt would take an empty file for a new
 // store, crash on a short one, and go back one commit without a word if the newer meta page is damaged.
 func inspect(data *os.File, writable bool) (int64, error) {

@@ -67,4 +67,6 @@ func TestUpkeepBesideWriters(t *testing.T) {
 	equal(t, must(attach(t, backup).Run(1)).Status, trace.Interrupted)
 	equal(t, len(must(os.ReadDir(filepath.Dir(backup)))), 1)
 	fails(t, second(s.DB().Backup(s.DB().Path())), nil, "the store itself")
+	check(os.WriteFile(backup, []byte("steps: []"), 0o600))
+	fails(t, second(s.DB().Backup(backup)), nil, "not an earlier backup")
 }
