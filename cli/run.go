@@ -25,7 +25,7 @@ func (a *app) runCommand() *cobra.Command {
 		Use: "run FLOW", Short: "Run a flow, and record the run", SuggestFor: []string{"start", "exec"},
 		Long: `The result goes to stdout as JSON, and progress to stderr. Running a file changes no stored flow.
 
-When only approvals, signals and sleeps of over an hour are left, the run parks and the command exits 3.
+When only approvals, signals, and sleeps or other pauses of over an hour are left, the run parks and the command exits 3.
 SIGINT or SIGTERM cancels the run, and a second one stops its undos and finally steps too.`,
 		Example: `  ruflo run order.yaml --set 'order={"id": 7}'
   ruflo run order@3 --input order.json --report run.html

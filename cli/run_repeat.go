@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/ruflo-go/ruflo/cli/console"
@@ -42,8 +43,9 @@ func (a *app) await(ctx context.Context, id int64, flowName string) error {
 		}
 		if overdue := run.Overdue(a.engine.Now()); run.Status == trace.Waiting && (run.Records != toldAt || overdue != toldOverdue) {
 			toldAt, toldOverdue = run.Records, overdue
-			console.Say("%sA repeated request id executes nothing, so this command waits until another has carried run %d on to its end.",
-				a.advice().Explain(&drive.Outcome{Run: number(id), Status: run.Status, Waits: run.Waits, Due: run.Due, Zero: run.Time(0)}), id)
+			advice := a.advice().Explain(&drive.Outcome{Run: number(id), Status: run.Status, Waits: run.Waits, Due: run.Due, Zero: run.Time(0)})
+			console.Say("Run %d has the request id, and is parked. A repeat executes nothing, so this waits for another process to carry it on.\n%s",
+				id, strings.TrimSuffix(advice, "\n"))
 		}
 		select {
 		case <-ctx.Done():

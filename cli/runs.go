@@ -126,6 +126,8 @@ func newRunEntry(run journal.Run, now time.Time) runEntry {
 		entry.note = run.Error.Error()
 	case len(run.Waits) > 0:
 		entry.note = run.Waits[0].Path + " " + progress.Awaited(run.Waits[0], entry.took)
+	case run.Status == trace.Waiting && !run.Due.IsZero(): // For a long retry delay or rate, which is no step's wait.
+		entry.note = "pauses until " + console.Moment(run.Due)
 	case run.ForkOf != 0:
 		entry.note = fmt.Sprintf("fork of %d at %s", run.ForkOf, run.ForkAt)
 	}

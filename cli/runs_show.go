@@ -116,9 +116,15 @@ func (r runTree) addChildren(parent *trace.Step, depth int) {
 func (r runTree) note(step *trace.Step) string {
 	detail := step.Detail()
 	notes := progress.Facts(step.Status, step.Marks, len(step.Attempts()), detail.Reason)
+	var failed trace.Attempt
+	if len(detail.Retries) > 0 {
+		failed = detail.Retries[len(detail.Retries)-1]
+	}
 	switch {
 	case step.Origin():
 		notes = append(notes, detail.Error.Message)
+	case !step.Ended() && failed.Error != nil && failed.Next == 0:
+		notes = append(notes, "pauses before a retry, after: "+failed.Error.Message)
 	case step.Status == trace.Waiting && detail.Wait != nil:
 		notes = append(notes, progress.Awaited(detail.Wait, r.trace.Now))
 	}
