@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/journal"
@@ -100,6 +101,9 @@ func (e *Engine) checkKey(run journal.Run) error {
 func (p *Program) checkSignal(answer *wait.Answer) (err error) {
 	if answer.Payload, err = value.From(answer.Payload); err != nil {
 		return fmt.Errorf("the payload is not JSON: %w", err)
+	}
+	if strings.Contains(answer.Signal, value.Masked) {
+		return fmt.Errorf("the name of the signal %q has a secret masked in it; give the real name", answer.Signal)
 	}
 	var names []string
 	for _, step := range p.plan.Steps[1:] {

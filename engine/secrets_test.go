@@ -79,3 +79,19 @@ result: ["${{ login }}", "${{ out.stdout }}"]`).Run(t.Context(), map[string]any{
 	masked, _ := result.Masked()
 	equal(t, "the result", value.JSON(masked), `["operator","***"]`)
 }
+
+func TestASignalsNameMayBeSecret(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "ruflo.db")
+	e := engine.New(engine.WithJournal(openStore(t, path, "key")))
+	parked, _ := mustCompile(e, `steps: {name: callback, wait: "paid-${{ token }}"}`).Run(t.Context(), map[string]any{"token": "swordfish"})
+	if err := e.Answer(1, wait.Answer{Verb: wait.Send, Signal: parked.Waits[0].Signal}); err == nil || !strings.Contains(err.Error(), `"paid-***"`) {
+		t.Errorf("sending the name as it is shown gives %v", err)
+	}
+	if err := e.Answer(1, wait.Answer{Verb: wait.Send, Signal: "paid-swordfish"}); err != nil {
+		t.Fatal(err)
+	}
+	must(must(e.Resume(t.Context(), 1)).Wait())
+	if bytes.Contains(must(os.ReadFile(path)), []byte("swordfish")) {
+		t.Error("it is in the store")
+	}
+}

@@ -108,3 +108,12 @@ func (d *Def) loopCounts() []int {
 	slices.Reverse(counts)
 	return counts
 }
+
+// Unindexed returns a step's path without its indexes, which covers every iteration.
+func Unindexed(path string) string {
+	parts := strings.Split(path, "/")
+	for i, part := range parts {
+		parts[i], _, _ = strings.Cut(part, "[")
+	}
+	return strings.Join(parts, "/")
+}

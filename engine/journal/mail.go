@@ -5,7 +5,7 @@ import (
 	"github.com/ruflo-go/ruflo/engine/wait"
 )
 
-// EncodeAnswer returns the data of a mail. With a sealer, the payload and the comment are sealed.
+// EncodeAnswer returns the data of a mail. With a sealer, the payload, the comment and a signal's name are sealed.
 func EncodeAnswer(answer wait.Answer, sealer Sealer) ([]byte, error) {
 	public, private := &value.Encoder{}, &value.Encoder{}
 	if sealer == nil {
@@ -13,8 +13,8 @@ func EncodeAnswer(answer wait.Answer, sealer Sealer) ([]byte, error) {
 		return append([]byte{formPlain}, public.Bytes...), nil
 	}
 	private.Value(answer.Payload)
-	value.Coder{Encoder: private}.Texts(&answer.Comment)
-	answer.Payload, answer.Comment = nil, ""
+	value.Coder{Encoder: private}.Texts(&answer.Comment, &answer.Signal)
+	answer.Payload, answer.Comment, answer.Signal = nil, "", ""
 	answer.Code(value.Coder{Encoder: public})
 	return appendSealed(nil, public.Bytes, private.Bytes, sealer)
 }
@@ -36,6 +36,8 @@ func (m Mail) Answer(sealer Sealer) (wait.Answer, error) {
 	}
 	decoder = value.NewDecoder(private)
 	answer.Payload = decoder.Value()
-	value.Coder{Decoder: decoder}.Texts(&answer.Comment)
+	if answer.Comment = decoder.Text(); decoder.More() {
+		answer.Signal = decoder.Text()
+	}
 	return answer, decoder.Err()
 }

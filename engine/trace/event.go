@@ -145,13 +145,14 @@ func (d Draw) masked(m *value.Masker) Draw {
 	return d
 }
 
-// MaskedWait returns a wait with the secrets in its texts hidden: w itself if the run has none.
+// MaskedWait returns a wait with the secrets in its texts hidden: w itself if the run has none. People's names
+// stay, since a decision is checked against them by a process that may lack the key.
 func MaskedWait(w *wait.Wait, m *value.Masker) *wait.Wait {
 	if w == nil || !m.Active() {
 		return w
 	}
 	masked := *w
-	masked.Message, masked.Votes = m.Text(w.Message), maskedVotes(w.Votes, m)
+	masked.Signal, masked.Message, masked.Votes = m.Text(w.Signal), m.Text(w.Message), maskedVotes(w.Votes, m)
 	return &masked
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/spell"
 	"github.com/ruflo-go/ruflo/engine/value"
 )
@@ -180,7 +181,7 @@ func Route(waits []*Wait, answer Answer) (*Wait, error) {
 			continue
 		}
 		open = append(open, w.Path)
-		if answer.Step != "" && answer.Step != w.Path && answer.Step != unindexed(w.Path) {
+		if answer.Step != "" && answer.Step != w.Path && answer.Step != flow.Unindexed(w.Path) {
 			continue
 		}
 		if err := w.check(answer); err == nil {
@@ -200,14 +201,6 @@ func Route(waits []*Wait, answer Answer) (*Wait, error) {
 		return nil, fmt.Errorf("no approval is open at %q%s", answer.Step, spell.Hint(answer.Step, open))
 	}
 	return nil, errors.New("no approval is open")
-}
-
-func unindexed(path string) string {
-	parts := strings.Split(path, "/")
-	for i, part := range parts {
-		parts[i], _, _ = strings.Cut(part, "[")
-	}
-	return strings.Join(parts, "/")
 }
 
 // Take applies an answer that [Route] gave this approval. It changes no slice that w had before.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/trace"
 	"github.com/ruflo-go/ruflo/engine/value"
 )
@@ -40,7 +40,7 @@ func (c *errorCounts) add(failure *trace.Error, run int64) {
 	if failure == nil {
 		return
 	}
-	e := Error{Step: unindexed(failure.Step), Kind: failure.Kind, Message: value.PrintableLine(fmt.Sprintf("%.200s", failure.Message))}
+	e := Error{Step: flow.Unindexed(failure.Step), Kind: failure.Kind, Message: value.PrintableLine(fmt.Sprintf("%.200s", failure.Message))}
 	at := slices.IndexFunc(*c, func(t trackedError) bool { return t.Message == e.Message && t.Step == e.Step && t.Kind == e.Kind })
 	if at < 0 && len(*c) < trackedErrors {
 		at, *c = len(*c), append(*c, trackedError{Error: e})
@@ -50,14 +50,6 @@ func (c *errorCounts) add(failure *trace.Error, run int64) {
 	}
 	tracked := &(*c)[at]
 	tracked.Count, tracked.weight, tracked.Run = tracked.Count+1, tracked.weight+1, max(tracked.Run, run)
-}
-
-func unindexed(path string) string {
-	parts := strings.Split(path, "/")
-	for i, part := range parts {
-		parts[i], _, _ = strings.Cut(part, "[")
-	}
-	return strings.Join(parts, "/")
 }
 
 func (c errorCounts) commonest() []Error {
