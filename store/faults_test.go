@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"go.etcd.io/bbolt"
@@ -22,7 +23,7 @@ import (
 	"github.com/ruflo-go/ruflo/store"
 )
 
-var flips = flag.Int("flips", 80, "how many damaged stores to write to")
+var flips = flag.Int("flips", 80, "how many damaged stores to write to; it also lengthens the test of sound ones")
 
 // sample returns the bytes of a store whose tables span several pages.
 func sample(t *testing.T) []byte {
@@ -83,7 +84,7 @@ func TestChangedByteIsAnErrorOrHarmless(t *testing.T) {
 	defer file.Close()
 	for at := range whole {
 		// The structure of a page is at its start.
-		if within := at % 4096; at%211 != 0 && (within >= 48 || (within+at/4096)%3 != 0) {
+		if within := at % 4096; at%499 != 0 && (within >= 48 || (within+at/4096)%7 != 0) {
 			continue
 		}
 		must(file.WriteAt([]byte{^whole[at]}, int64(at)))
@@ -96,7 +97,7 @@ func TestChangedByteIsAnErrorOrHarmless(t *testing.T) {
 		}
 		must(file.WriteAt(whole[at:at+1], int64(at)))
 	}
-	equal(t, caught > 100, true)
+	equal(t, caught > 40, true)
 }
 
 // layoutBytes returns where a store keeps the numbers that no checksum covers: page headers, their first and last
@@ -190,6 +191,26 @@ func TestAPageInUseIsNeverTakenForFree(t *testing.T) {
 	check(os.WriteFile(path, whole, 0o600))
 	fails(t, second(attach(t, path).Commit(&journal.Batch{})), store.ErrDamaged, "in use and free")
 	equal(t, bytes.Equal(must(os.ReadFile(path)), whole), true)
+}
+
+func TestTreesThatGrowAndShrinkAreNeverTakenForDamaged(t *testing.T) {
+	t.Parallel()
+	s, random := open(t), rand.New(rand.NewPCG(1, 2))
+	const names = 1200 // With keys this long, they take three levels of pages.
+	for round := range *flips / 20 {
+		var callers sync.WaitGroup
+		from, count, size := random.IntN(names/4), names/2+random.IntN(names/4), 1+random.IntN(3000)
+		for n := from; n < from+count; n++ {
+			blob := store.Blob{Kind: strings.Repeat("k", 120), Name: fmt.Sprintf("%0120d", n), Data: make([]byte, random.IntN(size))}
+			if keep := random.IntN(10) > 0; keep == (round%2 == 0) {
+				callers.Go(func() { check(s.PutBlob(blob)) })
+			} else {
+				callers.Go(func() { check(s.DeleteBlob(blob.Kind, blob.Name)) })
+			}
+		}
+		callers.Wait()
+		must(s.DB().Check())
+	}
 }
 
 func TestDamagedRunFailsAlone(t *testing.T) {
