@@ -485,3 +485,23 @@ result: ${{ sum(out) }}`).Run(t.Context(), map[string]any{"n": items})
 		t.Errorf("ten times the items take %d bytes against %d", sizes[1], sizes[0])
 	}
 }
+
+// locked is a journal whose first commit takes a second.
+type locked struct{ journal.Journal }
+
+func (l locked) Commit(batch *journal.Batch) (journal.Receipt, error) {
+	if batch.Run.ID == 0 {
+		time.Sleep(time.Second)
+	}
+	return l.Journal.Commit(batch)
+}
+
+func TestTheWaitForALockedStoreCountsTowardsNoTimeout(t *testing.T) {
+	t.Parallel()
+	e, _ := withTasks(engine.WithJournal(locked{newStore(t)}))
+	began := time.Now()
+	result, _ := mustCompile(e, `{timeout: 1h, steps: [{task: work}, {name: gate, wait: go}]}`).Run(t.Context(), nil)
+	if left := result.Due.Sub(began); left < time.Hour+time.Second {
+		t.Errorf("the run times out %s after it began", left)
+	}
+}

@@ -20,6 +20,9 @@ import (
 const (
 	// linger is how long what needs no commit of its own, such as a log line, may stay unwritten.
 	linger = 50 * time.Millisecond
+	// heldUp is the length from which a commit is taken off the run's clock, so that no step times out because the store
+	// was locked, as it is while it is checked or compacted.
+	heldUp = 500 * time.Millisecond
 	// recordEvents is how many events make a record worth writing at once.
 	recordEvents = 1 << 13
 	// snapshotFloor is the least that is written between two snapshots. Beyond that, snapshots are spaced by their
@@ -155,7 +158,11 @@ func (r *runner) commit(release bool) {
 	if batch.Run = r.summary(); !rec.created() {
 		batch.Plan = rec.pinned
 	}
+	asked := time.Now()
 	receipt, err := rec.journal.Commit(batch)
+	if waited := time.Since(asked); waited > heldUp && r.timed && !release && !r.finished() && !r.clock.stopped {
+		r.clock.paused += waited
+	}
 	for _, reply := range rec.replies {
 		reply <- err
 	}
