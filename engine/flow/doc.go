@@ -58,6 +58,8 @@ type Doc struct {
 	inputs   map[string]int
 	secrets  []literal
 	problems Problems
+	// pinned means that a run has already been started with this text.
+	pinned bool
 }
 
 // Slots returns the flow's own lists: steps, then on_failure if it is written.

@@ -108,9 +108,9 @@ func (f field) duration() *expr.Template {
 // names reads one name or a list of them.
 func (f field) names() *expr.Template {
 	if text, _ := f.literal(); strings.ContainsAny(text, "?[") {
-		f.errorf("`%s` would be one name; if it is an expression, put it in ${{ }}", f.name)
+		f.suspect("`%s` would be one name; if it is an expression, put it in ${{ }}", f.name)
 	} else if strings.Contains(text, ",") {
-		f.errorf("`%s` would be one name with a comma in it; write a list, as in [finance, legal]", f.name)
+		f.suspect("`%s` would be one name with a comma in it; write a list, as in [finance, legal]", f.name)
 	}
 	if f.Node == nil || f.Kind != Sequence {
 		return f.nonEmpty().template()

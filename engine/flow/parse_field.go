@@ -25,6 +25,14 @@ func (f field) errorAt(at Position, format string, args ...any) {
 
 func (f field) errorf(format string, args ...any) { f.errorAt(f.Position, format, args...) }
 
+// suspect refuses what has a meaning, but is surely not what was meant. A pinned flow keeps that meaning, so that
+// its run can go on.
+func (f field) suspect(format string, args ...any) {
+	if !f.p.doc.pinned {
+		f.errorf(format, args...)
+	}
+}
+
 // at returns another node of the same field.
 func (f field) at(n *Node) field {
 	if n != nil && n.broken {

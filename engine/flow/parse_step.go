@@ -210,7 +210,7 @@ func (p *parser) kindFields(s *Step, f field, fields []Field) {
 // reason reads the text of a halt or a fail, which is easily taken for a condition.
 func (f field) reason() *expr.Template {
 	if f.Node != nil && f.Value == false {
-		f.errorf("`%[1]s` takes a text, so with false it would still %[1]s; to make it conditional, add `when`", f.name)
+		f.suspect("`%[1]s` takes a text, so with false it would still %[1]s; to make it conditional, add `when`", f.name)
 	}
 	return f.message()
 }
@@ -291,8 +291,7 @@ func (p *parser) foreach(s *Step, f, main field) {
 func (f field) variable() string {
 	name := f.word()
 	if slices.Contains([]string{lastError, "nil", "null", "true", "false"}, name) {
-		f.errorf("%s already has a meaning in expressions, so it cannot name a variable", name)
-		return ""
+		f.suspect("%s already has a meaning in expressions, so it cannot name a variable", name)
 	}
 	for i, r := range name {
 		if r != '_' && !unicode.IsLetter(r) && (i == 0 || !unicode.IsDigit(r)) {

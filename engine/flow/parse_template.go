@@ -126,9 +126,11 @@ func (f field) checkCut() {
 		return strings.Count(f.Text, quote)%2 == 1 && strings.Count(comment, quote)%2 == 1
 	}
 	_, isText := f.Value.(string)
-	joined, numbered := len(comment) > 1 && comment[1] != ' ' && comment[1] != '#', strings.IndexAny(comment, "0123456789") == 1
-	if splits(`"`) && !interpolated(f.Text) || joined && (empty || isText && numbered || interpolated(comment) || splits(`"`) || splits("'")) {
-		f.errorf("YAML takes ` #` for the start of a comment and drops the rest of this value; quote it")
+	joined := len(comment) > 1 && comment[1] != ' ' && comment[1] != '#'
+	// In a script it would be a comment even if it were quoted.
+	numbered := isText && f.name != string(Run) && strings.IndexAny(comment, "0123456789") == 1
+	if splits(`"`) && !interpolated(f.Text) || joined && (empty || numbered || interpolated(comment) || splits(`"`) || splits("'")) {
+		f.suspect("YAML takes ` #` for the start of a comment and drops the rest of this value; quote it")
 	}
 }
 

@@ -228,6 +228,26 @@ func TestAPinnedBundleNeedsNoFiles(t *testing.T) {
 	}
 }
 
+func TestAPinnedFlowIsNotRefusedForWhatOnlyLooksMistaken(t *testing.T) {
+	doc, err := flow.ParseFile("pinned.yaml", []byte(`
+schedule: {cron: "@every 500ms"}
+steps:
+  - log: fixes #12
+  - {name: ask, approval: {cc: "audit, legal"}}
+  - {foreach: "[1]", as: nil, do: []}
+  - halt: false`))
+	if problems, _ := errors.AsType[flow.Problems](err); len(problems) != 5 {
+		t.Fatalf("parsing gives %v", err)
+	}
+	if _, err := flow.Unpin(flow.Link(doc, nil).Pin()); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestAScriptMayEndInANumberedComment(t *testing.T) {
+	mustParse(t, "steps:\n  - name: nap\n    run: sleep 5 #5 seconds are enough")
+}
+
 func TestLiteralSecretsAreKnownAndMasked(t *testing.T) {
 	bundle := every(t)
 	masker := bundle.Secrets()

@@ -42,7 +42,7 @@ func Unpin(data []byte) (*Bundle, error) {
 	docs := make([]*Doc, d.Len())
 	calls := map[*Doc]map[string]int{}
 	for i := range docs {
-		name, doc := d.Text(), &Doc{File: d.Text(), Path: d.Text()}
+		name, doc := d.Text(), &Doc{File: d.Text(), Path: d.Text(), pinned: true}
 		text := []byte(d.Text())
 		doc.Version, calls[doc] = int(d.Int()), map[string]int{}
 		for d.Bool() {

@@ -86,7 +86,7 @@ func (p *parser) schedule(f field) *Schedule {
 	} else if period, ok := strings.CutPrefix(s.Cron, "@every "); ok {
 		// The library knows no days, and would quietly round any other period, even 0s, to a second or more.
 		if s.every, err = value.ParseDuration(period); err != nil || s.every == 0 || s.every%time.Second != 0 {
-			line.errorf("@every takes a duration of one or more whole seconds, such as 90s, 10m or 2d, not %.40q", period)
+			line.suspect("@every takes a duration of one or more whole seconds, such as 90s, 10m or 2d, not %.40q", period)
 		}
 	} else if s.ticks, err = cron.ParseStandard(s.Cron); err != nil {
 		line.errorf("%.60q is not a schedule such as \"30 2 * * *\" (minute, hour, day, month, weekday from 0 for Sunday) or @daily: %v", s.Cron, err)
