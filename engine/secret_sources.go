@@ -97,13 +97,16 @@ func (s *sourceSearch) land(sites []flow.Site, landing map[*flow.Node]bool) {
 	}
 }
 
-// follow goes on to the places, or the one variable, that an expression reads.
+// follow goes on to the places, or the one variable, that an expression makes its result from.
 func (s *sourceSearch) follow(l lead) {
 	reads, draws := l.site.Expr.Reads(), l.site.Expr.Draws()
 	if len(reads) == 0 && len(draws) == 1 && readsEnv(draws[0]) && l.trail == (trail{}) {
 		s.env = append(s.env, draws[0].Argument)
 	}
 	for _, read := range reads {
+		if read.Tested {
+			continue
+		}
 		next := trail{read.Path, l.doubtful || len(reads) > 1 || l.path != ""}
 		if string(read.Path) == strings.TrimSpace(l.site.Expr.Code()) {
 			next = trail{read.Path + l.path, l.doubtful}

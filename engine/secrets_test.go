@@ -80,6 +80,22 @@ result: ["${{ login }}", "${{ out.stdout }}"]`).Run(t.Context(), map[string]any{
 	equal(t, "the result", value.JSON(masked), `["operator","***"]`)
 }
 
+func TestWhatOnlyChoosesASecretIsShown(t *testing.T) {
+	for _, choice := range []string{
+		`stage.stdout startsWith 'prod' ? out.stdout : ''`,
+		`find([{name: 'production', key: out.stdout}], .name == stage.stdout).key`,
+	} {
+		result := must(mustCompile(engine.New(), `
+steps:
+  - {name: a, run: echo correct-horse, into: out}
+  - {name: b, run: echo production, into: stage}
+  - set: {password: "${{ `+choice+` }}"}
+result: ["${{ stage.stdout }}", "${{ out.stdout }}"]`).Run(t.Context(), nil, engine.Traced()))
+		masked, _ := result.Masked()
+		equal(t, choice, value.JSON(masked), `["production","***"]`)
+	}
+}
+
 func TestASignalsNameMayBeSecret(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "ruflo.db")
 	e := engine.New(engine.WithJournal(openStore(t, path, "key")))

@@ -238,6 +238,7 @@ func orElse(first, second code, unwanted any) code {
 
 // test compiles a node that must give a boolean. role names it in the error.
 func (c *compiler) test(node ast.Node, role string) func(*frame) (bool, error) {
+	defer c.markTested(len(c.expr.reads))
 	run, at := c.compile(node), c.at(node)
 	return func(f *frame) (bool, error) {
 		v, err := run(f)
@@ -246,6 +247,13 @@ func (c *compiler) test(node ast.Node, role string) func(*frame) (bool, error) {
 			err = at.fail(notBoolean(role, v))
 		}
 		return holds, err
+	}
+}
+
+// markTested marks the reads that have been compiled since there were so many.
+func (c *compiler) markTested(from int) {
+	for i := from; i < len(c.expr.reads); i++ {
+		c.expr.reads[i].Tested = true
 	}
 }
 

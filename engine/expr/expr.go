@@ -48,6 +48,8 @@ type Read struct {
 	Path value.Path
 	// Guarded means that the variable itself may be missing, by ?. or ??.
 	Guarded bool
+	// Tested means that it stands in a condition or beside == or !=, so no part of its value reaches the result.
+	Tested bool
 	// Offset and End are the bytes of the variable's name in [Expr.Source].
 	Offset, End int
 }

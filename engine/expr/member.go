@@ -33,7 +33,7 @@ func (c *compiler) identifier(node *ast.IdentifierNode, g guard) code {
 }
 
 func (c *compiler) variable(node ast.Node, name string, offset, end int, g guard) code {
-	c.expr.reads = append(c.expr.reads, Read{value.Path("").Key(name), g != strict, offset, end})
+	c.expr.reads = append(c.expr.reads, Read{Path: value.Path("").Key(name), Guarded: g != strict, Offset: offset, End: end})
 	c.tip = node
 	at := site{c.source, offset}
 	return func(f *frame) (any, error) {

@@ -42,6 +42,8 @@ func (c *compiler) binary(node *ast.BinaryNode, g guard) code {
 		return orElse(c.guarded(node.Left, everyLink), c.guarded(node.Right, g), nil)
 	case "&&", "and", "||", "or":
 		return c.logical(node)
+	case "==", "!=":
+		defer c.markTested(len(c.expr.reads))
 	case "in":
 		if span, ok := node.Right.(*ast.BinaryNode); ok && span.Operator == ".." {
 			return c.apply(span, c.each([]ast.Node{node.Left, span.Left, span.Right}), inRange)
