@@ -36,7 +36,7 @@ Problems go to stderr as FILE:LINE:COLUMN: message. Errors exit 2; warnings do o
 	jsonFlag(command, &asJSON)
 	command.Flags().BoolVar(&strict, "strict", false, "count warnings as errors")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		refs, err := flowsToCheck(args)
+		refs, err := a.flowsToCheck(args)
 		if err != nil {
 			return console.Usage(command, "%v", err)
 		}
@@ -65,13 +65,13 @@ Problems go to stderr as FILE:LINE:COLUMN: message. Errors exit 2; warnings do o
 }
 
 // flowsToCheck puts in place of each directory the files in it that are flows, and not tests or other data.
-func flowsToCheck(args []string) (refs []string, err error) {
+func (a *app) flowsToCheck(args []string) (refs []string, err error) {
 	if len(args) == 0 {
 		args = []string{"."}
 	}
 	for _, arg := range args {
 		entries, err := os.ReadDir(arg)
-		if err != nil || !flow.IsFile(arg) && arg != "." && arg != ".." { // A bare name is a stored flow's.
+		if err != nil || a.isStored(arg) {
 			refs = append(refs, arg)
 			continue
 		}
@@ -86,6 +86,15 @@ func flowsToCheck(args []string) (refs []string, err error) {
 		}
 	}
 	return refs, nil
+}
+
+// isStored reports whether a FLOW names a stored flow, which goes before a directory of the same name.
+func (a *app) isStored(ref string) bool {
+	if flow.IsFile(ref) || ref == "." || ref == ".." {
+		return false
+	}
+	doc, err := a.load(ref, nil)
+	return doc != nil || errors.As(err, new(flow.Problems))
 }
 
 func isFlowFile(file string) bool {

@@ -127,7 +127,7 @@ func Recognise(name string) (description string, isFlow bool) {
 	}
 	root, err := flow.ParseTree(name, text)
 	if err != nil {
-		return "", listsSteps
+		return "", listsSteps || bytes.Contains(text, []byte(`"steps":`)) && !bytes.Contains(text, []byte(`"started_at":`))
 	}
 	return cmp.Or(root.Get("description"), &flow.Node{}).Text, root.Get("steps") != nil && root.Get("started_at") == nil
 }
