@@ -16,7 +16,7 @@ type sourceSearch struct {
 	plan *machine.Plan
 	// owners has the step that holds each expression's node.
 	owners map[*flow.Node]*flow.Def
-	// copies has, for a place, the expressions that give its whole value.
+	// copies has, for a place, the expressions that give its whole value, or each item of a list that is collected there.
 	copies map[value.Path][]flow.Site
 	// outputs are the places where steps with an effect store theirs.
 	outputs map[value.Path]bool
@@ -67,6 +67,8 @@ func (s *sourceSearch) survey(def *flow.Def) {
 		if s.owners[site.Node] = def; site.Field == "set" && site.Node == step.Node.Get("set").Pairs[site.Index].Value {
 			path := step.Set[site.Index].Path
 			s.copies[path] = append(s.copies[path], site)
+		} else if site.Field == "collect" && site.Node == step.Node.Get("collect") && step.Into != "" {
+			s.copies[step.Into] = append(s.copies[step.Into], site)
 		}
 	}
 	if step.Kind.Effect() && step.Into != "" {
@@ -144,7 +146,11 @@ func (s *sourceSearch) reach(t trail) {
 			s.sources = append(s.sources, t.path)
 		}
 		for _, site := range s.copies[outer] {
-			s.leads = append(s.leads, lead{site, trail{t.path[len(outer):], t.doubtful}})
+			within := string(t.path[len(outer):])
+			if site.Field == "collect" && strings.HasPrefix(within, "[") && !strings.HasPrefix(within, `["`) {
+				_, within, _ = strings.Cut(within, "]") // Any iteration may have given that item.
+			}
+			s.leads = append(s.leads, lead{site, trail{value.Path(within), t.doubtful}})
 		}
 	}
 }

@@ -39,6 +39,8 @@ func TestASecretStaysOutOfErrorsAndTheStore(t *testing.T) {
 		"a field of parsed text":      `[{name: a, run: 'echo "{\"pw\": \"$HIDDEN\"}"', into: out}, {name: b, run: "true"}, {set: {t: "${{ fromJSON(out.stdout) }}", token: "${{ t.pw }}"}}, {fail: x}]`,
 		"one of the lines":            `[{name: a, run: echo $HIDDEN, parse: lines, into: out}, {name: b, run: "true"}, {set: {token: "${{ last(out) }}"}}, {fail: x}]`,
 		"a field of a loop's item":    `[{name: a, run: 'echo "[{\"pw\": \"$HIDDEN\"}]"', parse: json, into: users}, {name: b, run: "true"}, {foreach: users, do: {set: {token: "${{ item.pw }}"}}}, {fail: x}]`,
+		"collected by a loop":         `[{foreach: "[1]", do: [{name: a, run: echo $HIDDEN, into: out}, {name: c, run: "true"}], collect: "${{ out.stdout }}", into: all}, {name: b, run: "true"}, {foreach: all, do: {set: {token: "${{ item }}"}}}, {fail: x}]`,
+		"one of those collected":      `[{foreach: "[1]", do: [{name: a, run: echo $HIDDEN, into: out}, {name: c, run: "true"}], collect: "${{ out }}", into: all}, {name: b, run: "true"}, {set: {token: "${{ all[0].stdout }}"}}, {fail: x}]`,
 		"the end of a chain":          `[{name: a, run: 'echo "{\"l\": {\"pw\": \"$HIDDEN\"}}"', parse: json, into: x}, {name: b, run: "true"}, {set: {x: "${{ x.l }}"}}, {set: {x: "${{ x.r }}"}, when: "false"}, {set: {token: "${{ x.pw }}"}}, {fail: x}]`,
 		"the result of a subflow":     `[{subflow: issue, with: {}, into: password}, {fail: x}]`,
 		"given to a subflow":          `[{name: a, run: echo $HIDDEN, into: out}, {name: b, run: "true"}, {subflow: use, with: {key: "${{ out.stdout }}"}}]`,
