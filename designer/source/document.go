@@ -66,6 +66,12 @@ func Parse(data []byte) (*Node, *Format, error) {
 	if !ok || !bytes.Equal(f.Print(root), data) {
 		return nil, nil, ErrLayout
 	}
+	// No node has led the scanner through a text without content, so only a trial shows whether it takes any.
+	if guide == nil {
+		if _, err := f.Verified(root.Set("key", NewString("value"))); err != nil {
+			return nil, nil, ErrLayout
+		}
+	}
 	return root, f, nil
 }
 
@@ -102,7 +108,7 @@ func (f *Format) load(text string) (*yaml.Node, error) {
 	if err := yaml.Unmarshal([]byte(text), &document); err != nil || len(document.Content) == 0 {
 		return nil, err
 	}
-	if root := document.Content[0]; !isEmpty(root) || hasProps(root) || root.Tag == "!" {
+	if root := document.Content[0]; !isEmpty(root) || hasProps(root) {
 		return root, nil
 	}
 	return nil, nil

@@ -26,6 +26,9 @@ func scan(text string, guide *yaml.Node, f *Format) (root *Node, ok bool) {
 	f.unended = text != "" && !strings.HasSuffix(text, "\n")
 	if guide == nil {
 		f.head = text
+		if end := strings.Index("\n"+text, "\n..."); end >= 0 { // What is added goes above the document's end.
+			f.head, f.foot = text[:end], text[end:]
+		}
 		return NewMap(), true
 	}
 	s := &scanner{text: text, format: f, anchored: map[*yaml.Node]*Node{}, offsets: map[Kind]map[string]int{Map: {}, List: {}}}
@@ -156,12 +159,15 @@ func (s *scanner) end(y *yaml.Node, n *Node) *Node {
 	return n
 }
 
-func hasProps(y *yaml.Node) bool { return y.Anchor != "" || y.Style&yaml.TaggedStyle != 0 }
+func hasProps(y *yaml.Node) bool { return y.Anchor != "" || hasTag(y) }
+
+// hasTag includes the bare !, which the parser does not count as a style.
+func hasTag(y *yaml.Node) bool { return y.Style&yaml.TaggedStyle != 0 || y.Tag == "!" }
 
 // props passes over the anchor and the tag of y, which start here.
 func (s *scanner) props(y *yaml.Node, inFlow bool) string {
 	start, end := s.at, s.at
-	anchor, tag := y.Anchor != "", y.Style&yaml.TaggedStyle != 0 || y.Kind == yaml.ScalarNode && !isEmpty(y)
+	anchor, tag := y.Anchor != "", hasTag(y) || y.Kind == yaml.ScalarNode && !isEmpty(y)
 	for {
 		if anchor && s.accept('&') {
 			anchor, s.at = false, s.at+len(y.Anchor)
@@ -195,16 +201,20 @@ func pairs(y *yaml.Node) func(func(key, v *yaml.Node) bool) {
 
 // key passes over a key and its colon.
 func (s *scanner) key(y *yaml.Node, indent string, inFlow bool) string {
-	if s.peek() == '?' && s.at+1 < len(s.text) && isSpace(s.text[s.at+1]) {
+	start := s.at
+	explicit := s.peek() == '?' && (s.at+1 == len(s.text) || isSpace(s.text[s.at+1]))
+	if explicit {
 		s.at++
 		s.trivia()
 	}
 	s.lost = s.lost || y.Kind != yaml.ScalarNode && y.Kind != yaml.AliasNode
 	key := s.inline(y, indent, inFlow)
+	// The parser drops a bare ! from a mapping, so its first key would take that in.
+	s.lost = s.lost || !explicit && !inFlow && strings.Contains(s.text[start:s.at], "\n")
 	key.form = nil // An alias may make a value of it, where its spelling might mean something else.
 	end := s.at
 	if s.trivia(); !s.accept(':') {
-		s.at = end
+		s.at, s.lost = end, s.lost || explicit && !inFlow // The next line could be taken for the rest of its key.
 	}
 	return key.text
 }

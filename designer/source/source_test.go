@@ -200,6 +200,14 @@ func changedLines(before, after []byte) string {
 func FuzzEdit(f *testing.F) {
 	f.Add("a:\n- b: |\n   c\n  # d\n- &x [e: f, {g}]\nh: *x\n")
 	f.Add("!")
+	f.Add("---\n...\n")
+	f.Add("...")
+	f.Add("\r...\n")
+	f.Add("\u2028")
+	f.Add(":\n ! ")
+	f.Add("! #\n 0:")
+	f.Add("\xff\xfe\xff\xfe")
+	f.Add("? ")
 	f.Add("0:\n  &x 0:: *x ")
 	f.Add("{\"a\": [1, {}],\r\n\"b\": \"c\"}")
 	f.Fuzz(func(t *testing.T, text string) {
