@@ -185,6 +185,7 @@ func FuzzRewrite(f *testing.F) {
 	for source := range portable {
 		f.Add(source)
 	}
+	f.Add("A=(§#) B=(§=)")
 	f.Fuzz(func(t *testing.T, source string) {
 		holes := strings.Count(source, "§")
 		script, err := shell.Rewrite(expand(source), "")
@@ -194,7 +195,12 @@ func FuzzRewrite(f *testing.F) {
 		script.Command(make([]string, holes))
 		file, err := syntax.NewParser(syntax.KeepComments(true)).Parse(strings.NewReader(script.Text), "")
 		if err != nil {
-			t.Fatalf("%q: %v", script.Text, err)
+			// In an array, the parser refuses some words after a quote that bash takes.
+			parses := func(text string) bool { return exec.Command("bash", "-n", "-c", text).Run() == nil }
+			if parses(strings.ReplaceAll(source, "§", "x")) && !parses(script.Text) {
+				t.Fatalf("%q: %v", script.Text, err)
+			}
+			return
 		}
 		for node := range syntax.Preorder(file) {
 			text := ""
