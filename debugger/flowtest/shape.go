@@ -130,7 +130,11 @@ func (r *reader) conform(node *flow.Node, s shape, under string) {
 		r.fault(node, "%s takes a single value here, not a list or a mapping", under)
 	case s.form == scalar:
 		if len(s.choices) > 0 && !slices.Contains(s.choices, node.Value) {
-			r.fault(node, "%s cannot be %q: use %s", under, node.Text, strings.Trim(value.JSON(value.NewList(s.choices...)), "[]"))
+			var choices []string
+			for _, choice := range s.choices {
+				choices = append(choices, value.Text(choice))
+			}
+			r.fault(node, "%s cannot be %q: use %s", under, node.Text, strings.Join(choices, ", "))
 		}
 	case s.form == record && s.inner != nil && node.Kind == flow.Scalar:
 		r.conform(node, *s.inner, under)
