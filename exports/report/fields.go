@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -17,34 +16,40 @@ import (
 // key is a field of a struct as its json tag describes it. The tags are the one list of a report's keys: the library
 // reads by them, and [writer.appendOpen] writes by them in half the library's time, which a server spends on each answer.
 type key struct {
-	// text is the quoted name with its colon.
+	// text is the quoted name with its colon, and pointer the field's address.
 	text     string
-	index    []int
+	field    reflect.Value
+	pointer  any
 	omitZero bool
 }
 
-var (
-	summaryKeys   = sync.OnceValue(keysOf[summary])
-	entryKeys     = sync.OnceValue(keysOf[entry])
-	operationKeys = sync.OnceValue(keysOf[operation])
-)
-
-func keysOf[T any]() (keys []key) {
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
-		if tag, tagged := field.Tag.Lookup("json"); tagged {
-			name, omitZero := strings.CutSuffix(tag, ",omitzero")
-			keys = append(keys, key{`"` + name + `":`, field.Index, omitZero})
-		}
-	}
-	return keys
+// form is a struct that is filled in and written again and again, so its keys are found once.
+type form[T any] struct {
+	fields T
+	keys   []key
 }
 
-// appendOpen appends the struct that object points to, without its closing brace.
-func (w *writer) appendOpen(out []byte, object any, keys []key) []byte {
-	fields, before := reflect.ValueOf(object).Elem(), byte('{')
-	for _, key := range keys {
-		if field := fields.FieldByIndex(key.index); !key.omitZero || !field.IsZero() {
-			out, before = w.appendValue(append(append(out, before), key.text...), field.Addr().Interface()), ','
+func (f *form[T]) filled(fields T) []key {
+	if f.fields = fields; f.keys != nil {
+		return f.keys
+	}
+	object := reflect.ValueOf(&f.fields).Elem()
+	for _, field := range reflect.VisibleFields(object.Type()) {
+		if tag, tagged := field.Tag.Lookup("json"); tagged {
+			name, omitZero := strings.CutSuffix(tag, ",omitzero")
+			place := object.FieldByIndex(field.Index)
+			f.keys = append(f.keys, key{`"` + name + `":`, place, place.Addr().Interface(), omitZero})
+		}
+	}
+	return f.keys
+}
+
+// appendOpen appends a struct without its closing brace.
+func (w *writer) appendOpen(out []byte, keys []key) []byte {
+	before := byte('{')
+	for i := range keys {
+		if key := &keys[i]; !key.omitZero || !key.field.IsZero() {
+			out, before = w.appendValue(append(append(out, before), key.text...), key.pointer), ','
 		}
 	}
 	return out
@@ -72,7 +77,7 @@ func (w *writer) appendValue(out []byte, pointer any) []byte {
 	case **datum:
 		out = w.appendDatum(out, (*v).Value)
 	case *operation:
-		out = append(w.appendOpen(out, v, operationKeys()), '}')
+		out = append(w.appendOpen(out, w.operation.filled(*v)), '}')
 	case *[]operation:
 		out = appendList(w, out, *v)
 	case *[]int32:

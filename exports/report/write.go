@@ -21,15 +21,15 @@ func Write(w io.Writer, t *trace.Trace) error {
 	defer out.recycle()
 	out.Reset(w)
 	out.trace = t
-	out.open(summaryOf(t), summaryKeys())
+	out.open(out.summary.filled(summaryOf(t)))
 	if t.Root == nil {
 		out.steps(nil, 1)
 	} else {
 		out.steps(t.Root.Children, 1)
-		out.entry = entryOf(t, t.Root)
-		out.entry.Args, out.entry.Output = datum{}, datum{} // They are the input and the result.
+		root := entryOf(t, t.Root)
+		root.Args, root.Output = datum{}, datum{} // They are the input and the result.
 		out.WriteString(",\n \"root\":")
-		out.open(&out.entry, entryKeys())
+		out.open(out.entry.filled(root))
 		out.WriteByte('}')
 	}
 	out.WriteString(",\n \"outline\":[")
@@ -55,13 +55,13 @@ func (w *writer) outline(outline *flow.Outline) {
 }
 
 // open writes an object without its closing brace, so that the steps inside it can follow one at a time.
-func (w *writer) open(object any, keys []key) {
-	_, err := w.Write(w.appendOpen(w.AvailableBuffer(), object, keys))
+func (w *writer) open(keys []key) {
+	_, err := w.Write(w.appendOpen(w.AvailableBuffer(), keys))
 	w.err = cmp.Or(w.err, err)
 }
 
-func summaryOf(t *trace.Trace) *summary {
-	s := &summary{
+func summaryOf(t *trace.Trace) summary {
+	s := summary{
 		Format: Format, Run: t.Run, Flow: t.Flow, Version: t.Version, Status: &t.Status, StartedAt: t.StartedAt.UTC(), ForkOf: t.ForkOf, ForkAt: t.ForkAt,
 		Input: datum{t.Input()}, Context: datum{t.Context()}, Result: datum{t.Result()}, Error: datum{t.Error().Value()},
 		UndoErrors: mapped(t.UndoErrors(), func(e *trace.Error) datum { return datum{e.Value()} }),
@@ -74,11 +74,13 @@ func summaryOf(t *trace.Trace) *summary {
 
 type writer struct {
 	*bufio.Writer
-	trace   *trace.Trace
-	options json.Options
-	entry   entry
-	scratch bytes.Buffer
-	err     error
+	trace     *trace.Trace
+	options   json.Options
+	summary   form[summary]
+	entry     form[entry]
+	operation form[operation]
+	scratch   bytes.Buffer
+	err       error
 	// outlineText is the text of outlined, the last outline written.
 	outlined    *flow.Outline
 	outlineText bytes.Buffer
@@ -93,7 +95,7 @@ var writers = sync.Pool{New: func() any { return &writer{Writer: bufio.NewWriter
 func (w *writer) recycle() {
 	if w.err == nil && max(w.scratch.Cap(), w.outlineText.Cap()) <= bufferSize {
 		w.Reset(nil)
-		w.trace, w.entry = nil, entry{}
+		w.trace, w.summary.fields, w.entry.fields, w.operation.fields = nil, summary{}, entry{}, operation{}
 		writers.Put(w)
 	}
 }
@@ -120,8 +122,7 @@ func (w *writer) steps(steps []*trace.Step, depth int) {
 			return
 		}
 		w.item(i, depth)
-		w.entry = entryOf(w.trace, step)
-		if w.open(&w.entry, entryKeys()); len(step.Children) > 0 {
+		if w.open(w.entry.filled(entryOf(w.trace, step))); len(step.Children) > 0 {
 			w.steps(step.Children, depth+1)
 		}
 		w.WriteByte('}')
