@@ -3,6 +3,7 @@
 package tuitest
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/base64"
 	"image/color"
@@ -81,7 +82,9 @@ type Terminal struct {
 	command         *exec.Cmd
 	master, console *os.File
 	initial         *term.State
-	exited          chan struct{}
+	// exited is closed when the program has ended, and drained once all that it wrote is on the screen.
+	exited, drained chan struct{}
+	drain           func()
 
 	mutex     sync.Mutex
 	emulator  *vt.Emulator
@@ -102,9 +105,9 @@ func Start(t testing.TB, options Options) *Terminal {
 	width, height := cmp.Or(options.Width, 80), cmp.Or(options.Height, 24)
 	s := &Terminal{
 		t: t, command: Command(t, options), master: master, console: console, emulator: vt.NewEmulator(width, height),
-		modes: map[ansi.Mode]bool{}, exited: make(chan struct{}), changed: make(chan struct{}),
+		modes: map[ansi.Mode]bool{}, exited: make(chan struct{}), drained: make(chan struct{}), changed: make(chan struct{}),
 	}
-	s.Dir = s.command.Dir
+	s.Dir, s.drain = s.command.Dir, sync.OnceFunc(func() { close(s.drained) })
 	s.watchEmulator(options.Light)
 	s.Resize(width, height)
 	s.initial, err = term.GetState(console.Fd())
@@ -119,7 +122,13 @@ func Start(t testing.TB, options Options) *Terminal {
 	}
 	go func() { _, _ = io.Copy(replies, s.emulator); _, _ = io.Copy(io.Discard, s.emulator) }()
 	go func() { _, _ = io.Copy(display{s}, master); s.emulator.InputPipe().(io.Closer).Close() }()
-	go func() { _ = s.command.Wait(); close(s.exited) }()
+	go func() {
+		_ = s.command.Wait()
+		close(s.exited)
+		if _, err := console.WriteString(endMark); err != nil {
+			s.drain()
+		}
+	}()
 	t.Cleanup(func() {
 		_ = s.command.Process.Kill()
 		<-s.exited
@@ -145,16 +154,24 @@ func (s *Terminal) watchEmulator(light bool) {
 	})
 }
 
+// endMark is sent through the terminal after the program's last byte.
+const endMark = "\x00"
+
 // display takes what the program writes.
 type display struct{ *Terminal }
 
 func (d display) Write(data []byte) (int, error) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	d.output = append(d.output, data...)
+	written := bytes.ReplaceAll(data, []byte(endMark), nil)
+	d.output = append(d.output, written...)
+	_, err := d.emulator.Write(written)
+	if len(written) < len(data) {
+		d.drain()
+	}
 	close(d.changed)
 	d.changed = make(chan struct{})
-	return d.emulator.Write(data)
+	return len(data), err
 }
 
 func (s *Terminal) must(err error) {

@@ -68,13 +68,13 @@ func (s *Terminal) mode(mode ansi.Mode) bool {
 	return s.modes[mode]
 }
 
-// WaitExit waits for the program to end, and returns its exit code. Unless a signal killed it (-1), the test
+// WaitExit waits for the program to end and for all its output, and returns its exit code. Unless a signal killed it (-1), the test
 // fails if the terminal was not put back as it was found.
 func (s *Terminal) WaitExit() int {
 	s.t.Helper()
 	s.WaitFor("the program to end", func(string) bool {
 		select {
-		case <-s.exited:
+		case <-s.drained:
 			return true
 		default:
 			return false
