@@ -3,13 +3,16 @@ package temporal
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"math"
 	"strings"
 	"sync"
+	"time"
 
 	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 
 	"github.com/ruflo-go/ruflo/engine"
@@ -143,13 +146,10 @@ func (r *Run) update(ctx context.Context, name string, code func(value.Coder)) e
 	if err = cmp.Or(err, checkSize("it", sealed)); err != nil {
 		return err
 	}
-	handle, err := r.client.temporal.UpdateWorkflow(ctx, client.UpdateWorkflowOptions{
-		WorkflowID: r.workflowID, FirstExecutionRunID: r.first, UpdateName: name, Args: []any{sealed},
+	err = r.send(ctx, client.UpdateWorkflowOptions{
+		WorkflowID: r.workflowID, FirstExecutionRunID: r.first, UpdateID: rand.Text(), UpdateName: name, Args: []any{sealed},
 		WaitForStage: client.WorkflowUpdateStageCompleted,
 	})
-	if err == nil {
-		err = handle.Get(ctx, nil)
-	}
 	if reason := refused(err); reason != nil {
 		err = reason
 	} else if notFound(err) {
@@ -159,6 +159,26 @@ func (r *Run) update(ctx context.Context, name string, code func(value.Coder)) e
 		return fmt.Errorf("it was taken, but then: %w", lost)
 	}
 	return err
+}
+
+// send makes an update, and again if the workflow task that was to take it failed, as one does that continues as new
+// just when a signal arrives. Nothing of such a task is in the history.
+func (r *Run) send(ctx context.Context, update client.UpdateWorkflowOptions) error {
+	const tries, pause = 10, 50 * time.Millisecond
+	for try := 1; ; try++ {
+		handle, err := r.client.temporal.UpdateWorkflow(ctx, update)
+		if err == nil {
+			err = handle.Get(ctx, nil)
+		}
+		if try == tries || !errors.As(err, new(*serviceerror.WorkflowNotReady)) {
+			return err
+		}
+		select {
+		case <-time.After(time.Duration(try) * pause):
+		case <-ctx.Done():
+			return err
+		}
+	}
 }
 
 // StopCleanup cancels the run, and its undos and `finally` steps too, as a second interrupt does.

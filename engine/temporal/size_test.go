@@ -10,6 +10,8 @@ import (
 	"sync"
 	"testing"
 
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/client"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/ruflo-go/ruflo/engine"
@@ -126,6 +128,30 @@ func TestNoSignalIsLostWhileContinuing(t *testing.T) {
 	}
 	senders.Wait()
 	r.wantJSON(must(run.Wait(r.ctx, engine.KeepWaiting())).Value, "[0,1,2,3,4,5,6,7,8,9,10,11]")
+}
+
+// unready is a client whose first update meets a workflow task that fails.
+type unready struct {
+	client.Client
+	failed bool
+}
+
+func (u *unready) UpdateWorkflow(ctx context.Context, update client.UpdateWorkflowOptions) (client.WorkflowUpdateHandle, error) {
+	if !u.failed {
+		u.failed = true
+		return nil, serviceerror.NewWorkflowNotReady("the workflow task failed")
+	}
+	return u.Client.UpdateWorkflow(ctx, update)
+}
+
+func TestAnAnswerOutlastsAFailedWorkflowTask(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.work()
+	r.temporal = &unready{Client: r.temporal}
+	run := r.start(`steps: {name: go, wait: go, into: n}`, nil)
+	r.check(run.Answer(r.ctx, wait.Answer{Verb: wait.Send, Signal: "go", Payload: 1}))
+	r.wantJSON(must(run.Wait(r.ctx, engine.KeepWaiting())).Value, `{"n":1}`)
 }
 
 func TestALoopThatOnlyComputesTakesTurnsAndCanBeCancelled(t *testing.T) {
