@@ -19,7 +19,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/term"
 	"github.com/charmbracelet/x/vt"
-	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
 )
 
 // childVariable tells a test binary that it was started by Start.
@@ -98,7 +98,7 @@ type Terminal struct {
 // Start runs a program. It is killed when the test ends, if it has not exited.
 func Start(t testing.TB, options Options) *Terminal {
 	t.Helper()
-	master, console, err := pty.Open()
+	master, console, err := openPair()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -187,7 +187,7 @@ func (s *Terminal) Resize(width, height int) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.emulator.Resize(width, height)
-	s.must(pty.Setsize(s.master, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)}))
+	s.must(setSize(s.master, unix.Winsize{Col: uint16(width), Row: uint16(height)}))
 }
 
 // Signal sends the program a signal.
