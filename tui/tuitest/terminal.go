@@ -147,6 +147,11 @@ func (s *Terminal) watchEmulator(light bool) {
 		EnableMode:  func(mode ansi.Mode) { s.modes[mode] = true },
 		DisableMode: func(mode ansi.Mode) { s.modes[mode] = false },
 	})
+	// A frame that was drawn before the window shrank may set a margin below it, which the emulator would scroll to.
+	s.emulator.RegisterCsiHandler('r', func(params ansi.Params) bool {
+		bottom, _, _ := params.Param(1, 0)
+		return bottom > s.emulator.Height()
+	})
 	s.emulator.RegisterOscHandler(52, func(data []byte) bool {
 		text, _ := base64.StdEncoding.DecodeString(string(data[strings.LastIndexByte(string(data), ';')+1:]))
 		s.clipboard = string(text)
