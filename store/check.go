@@ -171,6 +171,9 @@ func checkPages(bolt *bbolt.Tx) (used int64) {
 	for _, name := range tableNames {
 		walk(ps.table(key(name)).root, 1)
 	}
+	if leaf := ps.redoLeaf(); leaf != nil {
+		walk(leaf, 1)
+	}
 	claim(0, metaCount-1)
 	list := ps.freelist()
 	claim(list.number(), list.overflow())

@@ -7,9 +7,6 @@ import (
 	"time"
 )
 
-// keptArena is the largest buffer kept from one commit for the next.
-const keptArena = 4 << 20
-
 // write is one caller's change.
 type write struct {
 	store *Store
@@ -17,6 +14,8 @@ type write struct {
 	// transaction, if a write that it shared one with meets damage.
 	apply   func(space) error
 	creates bool
+	// quick means that it may go to the redo log. See [writer.update] for what apply must then do without.
+	quick bool
 
 	err  error
 	done sync.WaitGroup
@@ -26,9 +25,8 @@ type write struct {
 type committer struct {
 	mu    sync.Mutex
 	queue []*write
-	// busy means that a goroutine is committing; it alone uses arena.
-	busy  bool
-	arena []byte
+	// busy means that a goroutine is committing.
+	busy bool
 
 	commits, writes, nanoseconds atomic.Int64
 }
@@ -130,20 +128,9 @@ func (db *DB) transact(group []*write) (failed *write, err error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &tx{db: db, arena: db.writes.arena[:0]}
+	t := &tx{db: db}
 	abandoned := db.owner.abandonedRuns()
-	err = guard(func() (err error) {
-		if s != nil {
-			if t.bolt, err = s.bolt.Begin(true); err != nil {
-				return err
-			}
-			defer func() { _ = t.bolt.Rollback() }()
-			// The rows are given back only if the transaction commits.
-			t.driven, s.driven = s.driven, nil
-			if t.driven == nil {
-				t.driven = map[runRef]drivenRow{}
-			}
-		}
+	apply := func() {
 		t.disown(abandoned)
 		for _, w := range group {
 			failed = w // Damage leaves this loop by a panic.
@@ -154,25 +141,19 @@ func (db *DB) transact(group []*write) (failed *write, err error) {
 			}
 		}
 		failed = nil
-		if !t.dirty {
-			return nil
+		if t.dirty {
+			t.saveHeads()
 		}
-		t.saveHeads()
-		// Growing the file costs a sync, so it grows in steps, in proportion to its size.
-		s.bolt.AllocSize = min(max(int(t.bolt.Size())/4, 128<<10), 16<<20)
-		return t.bolt.Commit()
-	})
-	if err == nil {
-		db.owner.forget(abandoned)
 	}
-	if s != nil {
-		if err == nil {
-			s.driven = t.driven
-		}
+	if s == nil {
+		apply()
+	} else {
+		quick := !slices.ContainsFunc(group, func(w *write) bool { return !w.quick })
+		err = s.writer.update(t, quick, apply)
 		db.file.release(s, need, err)
 	}
-	if cap(t.arena) <= keptArena {
-		db.writes.arena = t.arena
+	if err == nil {
+		db.owner.forget(abandoned)
 	}
 	return failed, err
 }

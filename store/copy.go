@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
 )
 
 // compactBatch is how many bytes Compact holds in memory.
@@ -70,6 +71,11 @@ func (db *DB) Compact() (before, after int64, err error) {
 		}
 		// A damaged page could drop rows from the copy and leave no sign of it.
 		if _, err := db.check(s); err != nil {
+			return err
+		}
+		// The log may still hold what has been pruned. The next commit makes a new one.
+		err = s.bolt.Update(func(bolt *bbolt.Tx) error { return bolt.DeleteBucket([]byte(redoName)) })
+		if err != nil && !errors.Is(err, bolterrors.ErrBucketNotFound) {
 			return err
 		}
 		return rebuild(db.file.path, func(fresh *bbolt.DB) error {

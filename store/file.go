@@ -3,22 +3,18 @@ package store
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"go.etcd.io/bbolt"
 	"golang.org/x/sys/unix"
 )
 
-const (
-	// linger is how long the file stays open after a commit in case another follows, unless someone is waiting.
-	linger = 2 * time.Millisecond
-	// headroom is mapped beyond the end of the file, because remapping makes bbolt copy all that it has changed.
-	headroom = 256 << 20
-)
+// linger is how long the file stays open after a commit in case another follows, unless someone is waiting.
+const linger = 2 * time.Millisecond
 
 // access is what a transaction needs of the file.
 type access int
@@ -42,27 +38,6 @@ type file struct {
 	idle         *time.Timer
 	// walks counts the walks over runs under way. Their callers read run after run, so reading lingers too.
 	walks atomic.Int32
-}
-
-// session is one stretch of having the database locked and open, shared by the process's transactions.
-type session struct {
-	bolt *bbolt.DB
-	data *os.File
-	// lock is -1 for a reader that cannot open the lock file; bbolt's own lock protects it.
-	lock     lockFile
-	writable bool
-
-	// driven has the rows that the session's commits left, which no other process can have changed since. Only the
-	// committer uses it.
-	driven map[runRef]drivenRow
-
-	// layoutSum is the one that the lock file had at the start. trusted means that a writer has found the pages sound.
-	layoutSum layoutSum
-	trusted   bool
-
-	users, writers int
-	// ending means that it takes no more users. panicked means that bbolt panicked, perhaps with a mutex held.
-	ending, panicked bool
 }
 
 func (f *file) init(path string) {
@@ -91,7 +66,7 @@ func (f *file) acquire(need access) (*session, error) {
 		s := f.session
 		switch {
 		case s == nil:
-			opened, err := f.open(need, deadline)
+			opened, err := f.openCurrent(need, deadline)
 			if opened == nil {
 				return nil, err
 			}
@@ -182,7 +157,7 @@ func (f *file) exclusively(need access, work func(*session) error) error {
 	if f.isClosed() {
 		return ErrClosed
 	}
-	s, err := f.open(need, time.Now().Add(f.timeout))
+	s, err := f.openCurrent(need, time.Now().Add(f.timeout))
 	if s == nil {
 		return cmp.Or(err, errNoStore)
 	}
@@ -191,6 +166,28 @@ func (f *file) exclusively(need access, work func(*session) error) error {
 	err = guard(func() error { return work(s) })
 	s.panicked = errors.As(err, new(*panicError))
 	return err
+}
+
+// openCurrent is open for a session whose tree has every commit. After a crash, that makes a writer of a reader.
+func (f *file) openCurrent(need access, deadline time.Time) (*session, error) {
+	s, err := f.open(need, deadline)
+	if s == nil || !s.writer.behind.Load() {
+		return s, err
+	}
+	if !s.writable {
+		s.close()
+		if s, err = f.open(changing, deadline); s == nil && err == nil {
+			return nil, nil
+		}
+	}
+	if err == nil {
+		if err = s.writer.checkpoint(); err == nil {
+			return s, nil
+		}
+		s.panicked = errors.As(err, new(*panicError))
+		s.close()
+	}
+	return nil, fmt.Errorf("it must be written to, to finish the last commits of a process that ended abruptly: %w", err)
 }
 
 func (f *file) open(need access, deadline time.Time) (*session, error) {
@@ -233,66 +230,4 @@ func (f *file) checkIsStore(deadline time.Time) error {
 		s.close()
 	}
 	return err
-}
-
-func (s *session) open(f *file, create bool) (err error) {
-	path, flag := f.path, os.O_RDONLY
-	if s.writable {
-		flag = os.O_RDWR
-	}
-	// Without O_NONBLOCK, package os sets and clears that flag itself, in four more system calls.
-	flag |= unix.O_NONBLOCK
-	s.data, err = os.OpenFile(path, flag, 0)
-	if create && errors.Is(err, os.ErrNotExist) {
-		if err = rebuild(path, initialize); err == nil {
-			s.data, err = os.OpenFile(path, flag, 0)
-		}
-	}
-	if err != nil {
-		return err
-	}
-	size, err := inspect(s.data, s.writable)
-	if err != nil {
-		return err
-	}
-	options := &bbolt.Options{
-		ReadOnly:     !s.writable,
-		Timeout:      max(f.timeout, time.Millisecond),
-		NoStatistics: true,
-		OpenFile:     func(string, int, os.FileMode) (*os.File, error) { return s.data, nil },
-	}
-	if s.writable {
-		options.InitialMmapSize = int(size) + headroom
-	}
-	if s.bolt, err = bbolt.Open(path, 0, options); err != nil {
-		return err
-	}
-	return s.bolt.View(func(bolt *bbolt.Tx) error {
-		err := checkFormat(bolt)
-		if err == nil && s.writable {
-			s.verifyLayout(f, bolt)
-		}
-		return err
-	})
-}
-
-func (s *session) close() {
-	if s.trusted && !s.panicked {
-		s.saveLayoutSum()
-	}
-	// bbolt leaves its lock to the closing of the descriptor, which a leaked mapping or a forking child outlives.
-	if s.data != nil {
-		_ = flock(int(s.data.Fd()), unix.LOCK_UN)
-	}
-	switch {
-	case s.bolt != nil && s.panicked:
-		go s.bolt.Close()
-	case s.bolt != nil:
-		_ = s.bolt.Close()
-	case s.data != nil:
-		_ = s.data.Close()
-	}
-	if s.lock >= 0 {
-		s.lock.close()
-	}
 }

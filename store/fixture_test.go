@@ -1,11 +1,13 @@
 package store_test
 
 import (
+	"bytes"
+	"compress/gzip"
 	"context"
 	"flag"
 	"fmt"
+	"io"
 	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/ruflo-go/ruflo/engine"
@@ -37,22 +39,32 @@ func keptEngine(s *store.Store, work func()) *engine.Engine {
 func keep(t *testing.T, path string) {
 	s := open(t)
 	check(third(s.Save(store.Version{Name: "order", Path: "/flows/order.yaml", Text: []byte(keptFlow)}, 0)))
-	e := keptEngine(s, func() { must(s.DB().Backup(path)) })
+	e := keptEngine(s, func() {
+		var packed bytes.Buffer
+		packer := gzip.NewWriter(&packed)
+		must(packer.Write(must(os.ReadFile(s.DB().Path()))))
+		check(packer.Close())
+		check(os.WriteFile(path, packed.Bytes(), 0o600))
+	})
 	program := must(e.Compile(must(s.Resolve("order"))))
 	for _, ask := range []bool{false, true, false} {
 		_, _ = program.Run(t.Context(), map[string]any{"ask": ask, "password": "example-value"}, engine.InDir("/"), engine.StartedBy("manager"))
 	}
 }
 
+// unpacked opens a copy of a kept store.
+func unpacked(t *testing.T, kept string) *store.Store {
+	data := must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(must(os.ReadFile(kept)))))))
+	return attach(t, fileWith(t, data))
+}
+
 func TestStoresOfEveryFormatStillWork(t *testing.T) {
-	kept := func(format int) string { return fmt.Sprintf("testdata/format-%d.db", format) }
+	kept := func(format int) string { return fmt.Sprintf("testdata/format-%d.db.gz", format) }
 	if *update {
 		keep(t, kept(store.Format))
 	}
 	for format := 1; format <= store.Format; format++ {
-		path := filepath.Join(t.TempDir(), "ruflo.db")
-		check(os.WriteFile(path, must(os.ReadFile(kept(format))), 0o600))
-		s := attach(t, path)
+		s := unpacked(t, kept(format))
 		e := keptEngine(s, func() {})
 		equal(t, string(must(s.Resolve("order")).Text), keptFlow)
 		for i, status := range []trace.Status{trace.Success, trace.Waiting, trace.Interrupted} {

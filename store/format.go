@@ -7,8 +7,9 @@ import (
 	"go.etcd.io/bbolt"
 )
 
-// Format is the version of the layout that this release writes, and the newest that it reads.
-const Format = 1
+// Format is the version of the layout that this release writes, and the newest that it reads. Format 2 is
+// format 1 with a redo log.
+const Format = 2
 
 // table is a top-level bucket. Namespaces share the tables, and begin their keys with their name.
 type table uint8
@@ -46,9 +47,14 @@ func initialize(db *bbolt.DB) error {
 				return err
 			}
 		}
-		format := key(nil).number(Format)
-		return bolt.Bucket([]byte(tableNames[about])).Put(key(formatKey), binary.BigEndian.AppendUint32(format, checksum(key(formatKey), format)))
+		return stampFormat(bolt)
 	})
+}
+
+func stampFormat(bolt *bbolt.Tx) error {
+	format := key(nil).number(Format)
+	stored := binary.BigEndian.AppendUint32(format, checksum(key(formatKey), format))
+	return bolt.Bucket([]byte(tableNames[about])).Put(key(formatKey), stored)
 }
 
 func checkFormat(bolt *bbolt.Tx) error {

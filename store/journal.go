@@ -39,7 +39,7 @@ func (s *Store) Commit(batch *journal.Batch) (journal.Receipt, error) {
 	run.Code(value.Coder{Encoder: &c.encoder})
 	c.row.summary = c.encoder.Bytes
 	run.Waits = batch.Run.Waits
-	c.write = write{store: s, apply: c.apply, creates: run.ID == 0}
+	c.write = write{store: s, apply: c.apply, creates: run.ID == 0, quick: true}
 	if err := s.db.submit(&c.write); err != nil {
 		return journal.Receipt{}, err
 	}

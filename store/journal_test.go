@@ -143,11 +143,11 @@ func TestFeedHasNoGap(t *testing.T) {
 		equal(t, s.Generation() == generation, false)
 		want = append(want, store.Change{Cursor: 2*id - 1, Run: id, Records: 1}, store.Change{Cursor: 2 * id, Run: id, Status: trace.Success, Records: 2})
 	}
+	equal(t, must(s.Changes(must(s.Cursor()), 0)), nil)
 	generation := s.Generation()
 	for after := range len(want) {
 		equal(t, must(s.Changes(int64(after), 7)), want[after:min(after+7, len(want))])
 	}
-	equal(t, must(s.Changes(must(s.Cursor()), 0)), nil)
 	equal(t, s.Generation(), generation)
 }
 

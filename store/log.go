@@ -33,7 +33,11 @@ func (l *log) code(c value.Coder) {
 
 func (l *log) push(entry []byte) {
 	l.count++
-	l.tail = append(binary.AppendUvarint(l.tail, uint64(len(entry))), entry...)
+	l.tail = appendEntry(l.tail, entry)
+}
+
+func appendEntry(pack, entry []byte) []byte {
+	return append(binary.AppendUvarint(pack, uint64(len(entry))), entry...)
 }
 
 // flush stores the tail as a pack.

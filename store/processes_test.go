@@ -30,6 +30,13 @@ var roles = map[string]func(s *store.Store){
 			fmt.Println(start(s, journal.Run{Status: trace.Success}).ID)
 		}
 	},
+	// It exits without closing the store, so its last commits are only in the redo log.
+	"abrupt": func(s *store.Store) {
+		run := start(s, journal.Run{})
+		for i := range must(strconv.Atoi(os.Getenv("COMMITS"))) {
+			must(s.Commit(&journal.Batch{Run: run, Record: numbered(i)}))
+		}
+	},
 	"owner": func(s *store.Store) {
 		start(s, journal.Run{})
 		survivor := exec.Command("cat")
@@ -52,11 +59,19 @@ var roles = map[string]func(s *store.Store){
 		fmt.Println(second(s.Commit(&journal.Batch{Record: make([]byte, 1<<20)})))
 	},
 	"reader": func(s *store.Store) {
-		if os.Getuid() == 0 {
-			check(syscall.Setuid(65534))
-		}
+		dropPrivileges()
 		fmt.Println(ids(s.Runs(store.Filter{})), second(s.Commit(&journal.Batch{})))
 	},
+	"lister": func(s *store.Store) {
+		dropPrivileges()
+		fmt.Println(second(s.Runs(store.Filter{})))
+	},
+}
+
+func dropPrivileges() {
+	if os.Getuid() == 0 {
+		check(syscall.Setuid(65534))
+	}
 }
 
 func TestMain(m *testing.M) {

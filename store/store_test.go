@@ -54,6 +54,12 @@ func second[T any](_ T, err error) error { return err }
 
 func tempPath(t testing.TB) string { return filepath.Join(t.TempDir(), "data", "ruflo.db") }
 
+func fileWith(t testing.TB, data []byte) string {
+	path := filepath.Join(t.TempDir(), "ruflo.db")
+	check(os.WriteFile(path, data, 0o600))
+	return path
+}
+
 // attach opens a store as one more process would.
 func attach(t testing.TB, path string, options ...store.Option) *store.Store {
 	db := must(store.Open(path, append([]store.Option{store.WithKey("key")}, options...)...))

@@ -28,6 +28,8 @@ type tx struct {
 	arena   []byte
 	encoder value.Encoder
 	dirty   bool
+	// frame has the changes so far, unless they are not for the redo log.
+	frame frame
 
 	// driven is the session's, in a transaction that writes.
 	driven map[runRef]drivenRow
@@ -47,6 +49,9 @@ func (db *DB) view(read func(*tx) error) error {
 	}
 	var refusal error
 	err = guard(func() error {
+		if err := s.writer.checkpoint(); err != nil {
+			return err
+		}
 		return s.bolt.View(func(bolt *bbolt.Tx) error {
 			refusal = read(&tx{db: db, bolt: bolt})
 			return nil
@@ -163,19 +168,24 @@ func (t *tx) put(in table, k key, data []byte) {
 // putSince stores what has been appended to the arena since start.
 func (t *tx) putSince(in table, k key, start int) {
 	t.arena = binary.BigEndian.AppendUint32(t.arena, checksum(k, t.arena[start:]))
-	t.dirty = true
-	table := t.open(in)
-	table.verify(k, false)
-	if err := table.bucket.Put(k, slices.Clip(t.arena[start:])); err != nil {
-		fail(err)
-	}
+	t.make(change{in, k, slices.Clip(t.arena[start:])})
 }
 
-func (t *tx) remove(in table, k key) {
+func (t *tx) remove(in table, k key) { t.make(change{in: in, key: k}) }
+
+func (t *tx) make(c change) {
 	t.dirty = true
-	table := t.open(in)
-	table.verify(k, true)
-	if err := table.bucket.Delete(k); err != nil {
+	t.frame = t.frame.with(c)
+	removal := len(c.stored) == 0
+	table := t.open(c.in)
+	table.verify(c.key, removal)
+	var err error
+	if removal {
+		err = table.bucket.Delete(c.key)
+	} else {
+		err = table.bucket.Put(c.key, c.stored)
+	}
+	if err != nil {
 		fail(err)
 	}
 }

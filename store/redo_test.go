@@ -1,0 +1,102 @@
+package store_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/ruflo-go/ruflo/engine/journal"
+	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/store"
+)
+
+// numbered returns a record that can be found in the file. Their sizes vary, from part of a page to several.
+func numbered(i int) []byte {
+	return append(fmt.Appendf(nil, "<record %d>", i), bytes.Repeat([]byte{'.'}, i*i*37%9000)...)
+}
+
+// abandoned returns the file that a process leaves if it ends right after so many commits to run 1.
+func abandoned(t *testing.T, commits int) []byte {
+	path := tempPath(t)
+	check(spawn(t, "abrupt", path, fmt.Sprint("COMMITS=", commits)).Wait())
+	return must(os.ReadFile(path))
+}
+
+// abandonedInLog is abandoned for a file whose last commit is nowhere but in the log. It also says where.
+func abandonedInLog(t *testing.T, commits int) (file []byte, last int) {
+	record := numbered(commits - 1)
+	for range 50 { // A process that is held up makes a checkpoint.
+		if file = abandoned(t, commits); bytes.Count(file, record) == 1 {
+			return file, bytes.Index(file, record)
+		}
+	}
+	t.Fatal("no commit went to the log")
+	return nil, 0
+}
+
+func hasCommits(t *testing.T, s *store.Store, commits int) {
+	t.Helper()
+	want := []string{"first"}
+	for i := range commits {
+		want = append(want, string(numbered(i)))
+	}
+	equal(t, must(records(s, 1, 0)), want)
+	equal(t, must(s.Run(1)).Status, trace.Interrupted)
+	equal(t, must(s.DB().Check()).Runs, 1)
+}
+
+func TestTheFileAloneHasEveryCommitOfAProcessThatEndedAbruptly(t *testing.T) {
+	for _, commits := range []int{1, 2, 7, 40, 150} {
+		file := abandoned(t, commits)
+		hasCommits(t, attach(t, fileWith(t, file)), commits)
+
+		backup := filepath.Join(t.TempDir(), "backup.db")
+		must(attach(t, fileWith(t, file)).DB().Backup(backup))
+		hasCommits(t, attach(t, backup), commits)
+
+		compacted := attach(t, fileWith(t, file))
+		check(third(compacted.DB().Compact()))
+		hasCommits(t, compacted, commits)
+
+		written := attach(t, fileWith(t, file))
+		equal(t, start(written, journal.Run{}).ID, 2)
+		equal(t, len(must(records(written, 1, 0))), commits+1)
+	}
+}
+
+func TestATornCommitIsLeftOutWhole(t *testing.T) {
+	file, last := abandonedInLog(t, 7)
+	file[last]++
+	hasCommits(t, attach(t, fileWith(t, file)), 6)
+}
+
+func TestCommitsAreNotRepeatedFromTheLog(t *testing.T) {
+	file, _ := abandonedInLog(t, 7)
+	path := fileWith(t, file)
+	s := attach(t, path)
+	check(post(s, 1, "", "later than the log"))
+	equal(t, len(must(attach(t, path).Mail(1))), 1)
+	hasCommits(t, s, 7)
+}
+
+func TestAReaderWhoCannotFinishTheLogIsToldSo(t *testing.T) {
+	dir := must(os.MkdirTemp("/tmp", "ruflo"))
+	path := filepath.Join(dir, "ruflo.db")
+	t.Cleanup(func() { check(errors.Join(os.Chmod(dir, 0o700), os.RemoveAll(dir))) })
+	file, _ := abandonedInLog(t, 7)
+	check(errors.Join(os.WriteFile(path, file, 0o444), os.Chmod(dir, 0o555)))
+	fails(t, errors.New(spawn(t, "lister", path).line()), nil, path, "ended abruptly", "permission denied")
+}
+
+func TestCompactingLeavesNothingOfAPrunedRun(t *testing.T) {
+	s := open(t)
+	run := start(s, journal.Run{})
+	run.Status = trace.Success
+	must(s.Commit(&journal.Batch{Run: run, Record: numbered(1)}))
+	equal(t, must(s.Prune(store.PruneFilter{})), 1)
+	check(third(s.DB().Compact()))
+	equal(t, bytes.Contains(must(os.ReadFile(s.DB().Path())), numbered(1)), false)
+}
