@@ -124,6 +124,7 @@ type narrator struct {
 func (n *narrator) narrate(update Update) {
 	if n.trace == nil {
 		n.trace = trace.New(update.Header, update.Outline)
+		n.run = new(*n.run) // A listener may keep an event for longer than the run keeps this.
 		n.traceID = n.run.TraceID()
 		n.logger = n.run.Log(update.Header.Run)
 	}

@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -42,5 +43,37 @@ func TestListenersHearOfParksVotesAndResumesOnce(t *testing.T) {
 	}
 	if !slices.Equal(heard, want) {
 		t.Errorf("heard %q, want %q", heard, want)
+	}
+}
+
+func TestWhatIsKeptOfARunThatHasEndedReachesNoLaterOne(t *testing.T) {
+	e := engine.New()
+	proceed := make(chan struct{})
+	e.Register("wait", func(ctx context.Context, _ *engine.Call) error {
+		select {
+		case <-proceed:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	})
+	var kept engine.Event
+	remove := e.Listen(func(event engine.Event) { kept = event }, engine.FlowEnded)
+	ended := must(mustCompile(e, "steps: [{set: {a: 1}}]").Start(t.Context(), nil))
+	must(ended.Wait())
+	remove()
+	span := fmt.Sprint(kept.Span())
+
+	waiting := mustCompile(e, "steps: [{task: wait}]")
+	for range 20 {
+		later := must(waiting.Start(t.Context(), nil))
+		ended.Cancel()
+		proceed <- struct{}{}
+		if _, err := later.Wait(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if now := fmt.Sprint(kept.Span()); now != span {
+		t.Errorf("the span of the kept event was %s, and is now %s", span, now)
 	}
 }

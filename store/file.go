@@ -36,6 +36,7 @@ type file struct {
 	session      *session
 	gate, locker locker
 	idle         *time.Timer
+	buffers      buffers
 	// walks counts the walks over runs under way. Their callers read run after run, so reading lingers too.
 	walks atomic.Int32
 }

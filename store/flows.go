@@ -76,8 +76,11 @@ func (c Catalog) Flows() ([]Flow, error) { return query(c.store, space.listFlows
 
 // Flow returns a stored flow, or an error that wraps [ErrNoFlow] and suggests the nearest name.
 func (c Catalog) Flow(name string) (f Flow, err error) {
-	err = c.store.view(func(sp space) error {
-		f, err = sp.flow(name)
+	if c.store.err != nil {
+		return f, c.store.err
+	}
+	err = c.store.db.peek(func(t *tx) error {
+		f, err = space{t, c.store}.flow(name)
 		return err
 	})
 	return f, err

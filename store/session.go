@@ -64,7 +64,7 @@ func (s *session) open(f *file, create bool) (err error) {
 	if s.bolt, err = bbolt.Open(path, 0, options); err != nil {
 		return err
 	}
-	s.writer.bolt, s.writer.data, s.writer.lock = s.bolt, s.data, s.lock
+	s.writer = writer{bolt: s.bolt, data: s.data, lock: s.lock, buffers: &f.buffers}
 	return s.bolt.View(func(bolt *bbolt.Tx) error {
 		if err := checkFormat(bolt); err != nil {
 			return err

@@ -39,7 +39,14 @@ type tx struct {
 	plan key
 }
 
-func (db *DB) view(read func(*tx) error) error {
+func (db *DB) view(read func(*tx) error) error { return db.viewAfter((*writer).checkpoint, read) }
+
+// peek is view for what no run changes, such as flows and tokens. The tree always has that, so it needs no checkpoint.
+func (db *DB) peek(read func(*tx) error) error {
+	return db.viewAfter(func(*writer) error { return nil }, read)
+}
+
+func (db *DB) viewAfter(prepare func(*writer) error, read func(*tx) error) error {
 	s, err := db.file.acquire(reading)
 	if err != nil {
 		return db.fault(err)
@@ -49,7 +56,7 @@ func (db *DB) view(read func(*tx) error) error {
 	}
 	var refusal error
 	err = guard(func() error {
-		if err := s.writer.checkpoint(); err != nil {
+		if err := prepare(&s.writer); err != nil {
 			return err
 		}
 		return s.bolt.View(func(bolt *bbolt.Tx) error {

@@ -127,7 +127,7 @@ func (ts Tokens) Revoke(id string) error {
 
 // LookupToken returns the token that has a secret, or [ErrNoToken].
 func (db *DB) LookupToken(secret string) (token Token, err error) {
-	err = db.view(func(t *tx) error {
+	err = db.peek(func(t *tx) error {
 		if !t.load(tokens, tokenKey(secret), &token) {
 			return ErrNoToken
 		}

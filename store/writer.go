@@ -29,12 +29,17 @@ type writer struct {
 
 	mu sync.Mutex
 	// open is the transaction with the log's commits, or nil. It refers to the values in arena.
-	open  *bbolt.Tx
-	log   redoLog
-	arena []byte
-	frame frame
+	open *bbolt.Tx
+	log  redoLog
+	*buffers
 	// driven has the rows that the session's commits left, which no other process can have changed since.
 	driven map[runRef]drivenRow
+}
+
+// buffers outlast a session, since a busy process begins many.
+type buffers struct {
+	arena []byte
+	frame frame
 }
 
 // update puts what apply changes on disk. Unless it is quick, apply sees a tree without empty pages, and may read the

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/internal/machine"
+	"github.com/ruflo-go/ruflo/engine/internal/secrets"
 	"github.com/ruflo-go/ruflo/engine/journal"
 	"github.com/ruflo-go/ruflo/engine/trace"
 	"github.com/ruflo-go/ruflo/engine/value"
@@ -47,8 +48,21 @@ type History struct {
 	Header  trace.Header
 	Outline *flow.Outline
 	// Events are the real ones of a traced run, and else nil.
-	Events  []trace.Event
-	Secrets func() *value.Masker
+	Events []trace.Event
+
+	secrets secrets.Tracker
+	// unsearched are the last events, which are searched for secrets only if someone asks.
+	unsearched []trace.Event
+	search     sync.Once
+}
+
+// Secrets returns what hides those of the run. It is safe for concurrent use.
+func (h *History) Secrets() *value.Masker {
+	h.search.Do(func() {
+		h.secrets.LearnEvents(h.unsearched)
+		h.secrets.Masker()
+	})
+	return h.secrets.Masker()
 }
 
 // Status says how the run stands. One that is Running is interrupted if its process lets go of it.
@@ -147,13 +161,7 @@ func (r *Run) Outcome() Outcome {
 	if !r.recording {
 		return outcome
 	}
-	// The last events are searched for secrets only if someone asks.
-	unsearched := r.unsearched.Unread()
-	tracker := r.secrets
-	history := &History{Header: r.header(), Outline: r.Program.Outline, Secrets: sync.OnceValue(func() *value.Masker {
-		tracker.LearnEvents(unsearched)
-		return tracker.Masker()
-	})}
+	history := &History{Header: r.header(), Outline: r.Program.Outline, secrets: r.secrets, unsearched: r.unsearched.Unread()}
 	history.Header.Status = outcome.Status
 	if r.Settings.Traced {
 		history.Events = r.audience.traced.Unread()
@@ -161,7 +169,7 @@ func (r *Run) Outcome() Outcome {
 			history.Events = append(past, history.Events...)
 		}
 	}
-	if len(unsearched) > 0 || r.Settings.Traced {
+	if len(history.unsearched) > 0 || r.Settings.Traced {
 		r.Machine.Events = nil // They are the outcome's now, and the next run must not write over them.
 	}
 	outcome.History = history
@@ -177,6 +185,6 @@ func RecordedOutcome(run *journal.Run, t *trace.Trace, events []trace.Event, mas
 			Waits: new(audience).maskedWaits(run.Waits, masker), Due: run.Due, Zero: run.Time(0), Tolerated: run.Tolerated,
 		},
 		Run: run.ID, Context: t.Context(), Value: t.Result(),
-		History: &History{Header: run.Header(), Outline: t.Outline, Events: events, Secrets: func() *value.Masker { return masker }},
+		History: &History{Header: run.Header(), Outline: t.Outline, Events: events, secrets: secrets.Known(masker)},
 	}
 }

@@ -32,8 +32,9 @@ type Host struct {
 	// ctx is the caller's. Cancellable means that it can end, and interrupted that the machine has been told so.
 	ctx                      context.Context
 	cancellable, interrupted bool
-	// accepted, unless it is nil, is called when the run can no longer be refused.
+	// accepted, unless it is nil, is given the handle when the run can no longer be refused.
 	accepted func(*Handle)
+	handle   *Handle
 	// suspending means that no attempt starts any more.
 	suspending bool
 	// over is done when the run has ended, has parked, or cannot go on.
@@ -57,7 +58,9 @@ func New(ctx context.Context, accepted func(*Handle)) *Host {
 	h := hosts.Get().(*Host)
 	h.ctx = ctx
 	h.accepted = accepted
-	h.shared = accepted != nil
+	if accepted != nil {
+		h.handle = &Handle{host: h}
+	}
 	h.storage = inMemory{}
 	h.executor.host = h
 	return h
@@ -67,7 +70,10 @@ func New(ctx context.Context, accepted func(*Handle)) *Host {
 func (h *Host) Settings() *core.Settings { return &h.run.Settings }
 
 func (h *Host) recycle() {
-	if h.shared {
+	if h.handle != nil {
+		h.handle.detach()
+	}
+	if h.shared || h.run.Settings.Debugger != nil {
 		return
 	}
 	if h.storage == storage(&h.recorder) {
@@ -75,7 +81,8 @@ func (h *Host) recycle() {
 	}
 	h.run.Clear()
 	h.taken = h.mailbox.take(h.taken)[:0]
-	h.ctx, h.interrupted = nil, false
+	h.ctx, h.handle = nil, nil
+	h.interrupted, h.suspending = false, false
 	hosts.Put(h)
 }
 
@@ -123,7 +130,7 @@ func (h *Host) drive(caller bool) { h.execute(h.work(caller), caller) }
 
 // executeApart is execute for a new goroutine.
 func (h *Host) executeApart(x *execution) {
-	GrowStack()
+	growBranchStack()
 	h.execute(x, false)
 }
 
@@ -186,7 +193,7 @@ func (h *Host) broken() bool { return h.recorder.Err() != nil }
 // would keep the caller's goroutine past its grace.
 func (h *Host) safeForCaller() bool {
 	attempts := &h.run.Attempts
-	return !h.cancellable && !h.run.Timed() && !h.shared && h.run.Program.Services.Journal == nil &&
+	return !h.cancellable && !h.run.Timed() && h.handle == nil && !h.shared && h.run.Program.Services.Journal == nil &&
 		attempts.Count(core.Queued)+attempts.Count(core.Running) == 1 && !h.run.Busy()
 }
 
@@ -248,7 +255,8 @@ func (h *Host) publish() {
 func (h *Host) announce() {
 	if accepted := h.accepted; accepted != nil {
 		h.accepted = nil
-		accepted(&Handle{host: h, ID: h.run.Header.Run})
+		h.handle.ID = h.run.Header.Run
+		accepted(h.handle)
 	}
 }
 

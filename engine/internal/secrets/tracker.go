@@ -18,6 +18,9 @@ type Tracker struct {
 // NewTracker returns a tracker that knows only what is written in the flow.
 func NewTracker(rules func() *Rules) Tracker { return Tracker{rules: rules} }
 
+// Known returns a tracker for a run that has nothing more to learn.
+func Known(masker *value.Masker) Tracker { return Tracker{masker: masker} }
+
 // Masker returns what hides the secrets learned so far.
 func (t *Tracker) Masker() *value.Masker {
 	if t.masker == nil {
