@@ -64,7 +64,7 @@ func (s *session) open(f *file, create bool) (err error) {
 	if s.bolt, err = bbolt.Open(path, 0, options); err != nil {
 		return err
 	}
-	s.writer = writer{bolt: s.bolt, data: s.data, lock: s.lock, buffers: &f.buffers}
+	s.writer = writer{bolt: s.bolt, data: s.data, lock: s.lock, gate: f.gate.path, buffers: &f.buffers}
 	return s.bolt.View(func(bolt *bbolt.Tx) error {
 		if err := checkFormat(bolt); err != nil {
 			return err

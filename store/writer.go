@@ -23,6 +23,7 @@ type writer struct {
 	bolt *bbolt.DB
 	data *os.File
 	lock lockFile
+	gate string
 
 	// behind means that the log may have commits which the tree lacks.
 	behind atomic.Bool
@@ -138,7 +139,7 @@ func (w *writer) save(f frame) error {
 	}
 	w.frame = f
 	switch {
-	case !w.behind.Load() && w.diskIsShort():
+	case !w.behind.Load() && !w.mayLog():
 	case w.log.room == nil:
 		if err := createRedoLog(w.open); err != nil {
 			return err
@@ -149,10 +150,11 @@ func (w *writer) save(f frame) error {
 	return w.commit()
 }
 
-func (w *writer) diskIsShort() bool {
+// mayLog reports whether to begin a log. If another process waits, its checkpoint would follow at once.
+func (w *writer) mayLog() bool {
 	var disk unix.Statfs_t
 	err := unix.Fstatfs(int(w.data.Fd()), &disk)
-	return err != nil || disk.Bavail*uint64(disk.Bsize) < leastFreeDisk
+	return err == nil && disk.Bavail*uint64(disk.Bsize) >= leastFreeDisk && !isLocked(w.gate)
 }
 
 func (w *writer) append(f frame) error {
