@@ -18,7 +18,7 @@ type scope struct {
 	used int
 }
 
-const checkpointEvery, fineEvery = 256, 8
+const checkpointEvery, fineEvery = 64, 8
 
 // Owner returns the node whose context the step works on: the nearest Private one, itself included, or the root.
 func (s *Step) Owner() *Step {
