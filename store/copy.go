@@ -35,7 +35,12 @@ func (db *DB) Backup(path string) (size int64, err error) {
 				return db.fault(errNoStore)
 			}
 			defer db.file.showProgress()()
-			size, err = t.bolt.WriteTo(f)
+			if size, err = t.bolt.WriteTo(f); err != nil {
+				return err
+			}
+			// The log may have been given later commits meanwhile.
+			log := openRedoLog(t.bolt)
+			_, err = f.WriteAt(make([]byte, len(log.room)), log.at)
 			return err
 		})
 		if err != nil {

@@ -98,7 +98,7 @@ func (f *file) release(s *session, need access, fault error) {
 	if need != reading {
 		s.writers--
 	}
-	s.panicked = s.panicked || errors.As(fault, new(*panicError))
+	s.notePanic(fault)
 	last := s.users == 0
 	lingers := s.writable || f.walks.Load() > 0 && s.lock >= 0 // Without the lock file, nobody is seen to wait.
 	unneeded := last && !lingers
@@ -165,7 +165,7 @@ func (f *file) exclusively(need access, work func(*session) error) error {
 	defer s.close()
 	defer f.showProgress()()
 	err = guard(func() error { return work(s) })
-	s.panicked = errors.As(err, new(*panicError))
+	s.notePanic(err)
 	return err
 }
 
@@ -175,20 +175,26 @@ func (f *file) openCurrent(need access, deadline time.Time) (*session, error) {
 	if s == nil || !s.writer.behind.Load() {
 		return s, err
 	}
-	if !s.writable {
-		s.close()
-		if s, err = f.open(changing, deadline); s == nil && err == nil {
-			return nil, nil
-		}
+	s.close()
+	s, err = f.finishLog(deadline)
+	if err != nil {
+		return nil, fmt.Errorf("its last commits must be moved from its log to its tables, which failed: %w", err)
 	}
-	if err == nil {
-		if err = s.writer.checkpoint(); err == nil {
-			return s, nil
-		}
-		s.panicked = errors.As(err, new(*panicError))
-		s.close()
+	return s, nil
+}
+
+// finishLog opens a session that can write, and makes a checkpoint.
+func (f *file) finishLog(deadline time.Time) (*session, error) {
+	s, err := f.open(changing, deadline)
+	if s == nil {
+		return nil, err
 	}
-	return nil, fmt.Errorf("it must be written to, to finish the last commits of a process that ended abruptly: %w", err)
+	if err := s.writer.checkpoint(); err != nil {
+		s.notePanic(err)
+		s.close()
+		return nil, err
+	}
+	return s, nil
 }
 
 func (f *file) open(need access, deadline time.Time) (*session, error) {
@@ -214,7 +220,7 @@ func (f *file) open(need access, deadline time.Time) (*session, error) {
 		return nil, f.explain(err)
 	}
 	if err = guard(func() error { return s.open(f, missing) }); err != nil {
-		s.panicked = errors.As(err, new(*panicError))
+		s.notePanic(err)
 		s.close()
 		return nil, f.explain(err)
 	}

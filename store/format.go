@@ -16,7 +16,7 @@ type table uint8
 
 // The tables, with what follows the namespace in their keys.
 const (
-	about    table = iota // no namespace: formatKey
+	about    table = iota // no namespace: formatKey or saltKey
 	heads                 // nothing: the namespace's counters
 	runs                  // run: its row
 	records               // run, then as in a log
@@ -38,7 +38,10 @@ var tableNames = [tableCount]string{
 	"versions", "blobs", "tokens",
 }
 
-const formatKey = "format"
+const (
+	formatKey = "format"
+	saltKey   = "salt"
+)
 
 func initialize(db *bbolt.DB) error {
 	return db.Update(func(bolt *bbolt.Tx) error {

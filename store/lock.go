@@ -1,6 +1,7 @@
 package store
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
@@ -59,6 +60,24 @@ func (l lockFile) try(how int) error { return flock(int(l), how|unix.LOCK_NB) }
 func (l lockFile) close() {
 	_ = flock(int(l), unix.LOCK_UN)
 	_ = unix.Close(int(l))
+}
+
+// Where the store's lock file has the checksums that a writer leaves for other processes.
+const (
+	layoutSumAt = 0
+	lastFrameAt = sumSize // that of the redo log's latest frame, for those who poll
+)
+
+// note writes a checksum. If that fails, others only take longer: to check every page, or to learn of a commit.
+func (l lockFile) note(at int64, sum uint32) {
+	_, _ = unix.Pwrite(int(l), binary.BigEndian.AppendUint32(nil, sum), at)
+}
+
+// noted returns a checksum, or 0 if it cannot be read.
+func (l lockFile) noted(at int64) uint32 {
+	var sum [sumSize]byte
+	_, _ = unix.Pread(int(l), sum[:], at)
+	return binary.BigEndian.Uint32(sum[:])
 }
 
 // isLocked reports whether someone has the file locked exclusively. In doubt, someone has.

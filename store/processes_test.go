@@ -53,10 +53,17 @@ var roles = map[string]func(s *store.Store){
 		_, _ = io.ReadAll(os.Stdin)
 	},
 	"full": func(s *store.Store) {
-		signal.Ignore(syscall.SIGXFSZ)
-		size := must(strconv.ParseUint(os.Getenv("ROOM"), 10, 64))
-		check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: size, Max: size}))
+		limitFileSize()
 		fmt.Println(second(s.Commit(&journal.Batch{Record: make([]byte, 1<<20)})))
+	},
+	"filler": func(s *store.Store) {
+		limitFileSize()
+		var refusal error
+		committed := -1
+		for ; refusal == nil; committed++ {
+			_, refusal = s.Commit(&journal.Batch{Run: journal.Run{Status: trace.Success}, Record: make([]byte, 8000)})
+		}
+		fmt.Println(len(must(s.Runs(store.Filter{})))-committed, "before;", refusal)
 	},
 	"reader": func(s *store.Store) {
 		dropPrivileges()
@@ -66,6 +73,12 @@ var roles = map[string]func(s *store.Store){
 		dropPrivileges()
 		fmt.Println(second(s.Runs(store.Filter{})))
 	},
+}
+
+func limitFileSize() {
+	signal.Ignore(syscall.SIGXFSZ)
+	size := must(strconv.ParseUint(os.Getenv("ROOM"), 10, 64))
+	check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: size, Max: size}))
 }
 
 func dropPrivileges() {

@@ -2,8 +2,8 @@ package store
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/binary"
-	"hash/crc32"
 	"iter"
 	"slices"
 
@@ -17,20 +17,32 @@ const (
 	redoSize = 256 << 10
 	// largestFrame is the size from which logging a commit costs more than it saves.
 	largestFrame = redoSize / 4
-	// A frame begins with its checksum and its length.
-	frameHeader = sumSize + 4
+
+	// A frame begins with its checksum, the log's salt and its length.
+	saltAt      = sumSize
+	lengthAt    = saltAt + len(salt{})
+	frameHeader = lengthAt + 4
 )
 
 // redoLog puts a small commit on disk with one write and one sync, where bbolt needs several writes and two syncs.
 //
 // It lies inside the store's file, so a copy of that is whole, in pages that bbolt never writes again. Each commit is
-// a frame that starts on a page of its own. A frame's checksum continues that of the one before, and the first one's
-// that of the tree which it changes. So bbolt's next commit empties the log, and a torn frame ends it.
+// a frame that starts on a page of its own.
 type redoLog struct {
 	// room is what follows the frames so far, and at is its place in the file. It is nil if the store has no log.
 	room []byte
 	at   int64
-	sum  uint32
+	salt salt
+}
+
+// salt ties a frame to the tree that it changes. Each commit of the tree picks a new one, and so empties the log. It is
+// random, so that neither a frame of another copy of the store nor a user's data can pass for a frame.
+type salt [8]byte
+
+func (t *tx) renewSalt() {
+	var fresh salt
+	_, _ = rand.Read(fresh[:]) // It never fails.
+	t.put(about, key(saltKey), fresh[:])
 }
 
 // createRedoLog also keeps out the releases that would overlook the log's commits.
@@ -66,55 +78,76 @@ func openRedoLog(bolt *bbolt.Tx) redoLog {
 	if leaf == nil {
 		return redoLog{}
 	}
-	committed := bolt.ID()
-	if bolt.Writable() {
-		committed--
+	stored, _ := (&tx{bolt: bolt, pages: ps}).get(about, key(saltKey))
+	if len(stored) != len(salt{}) {
+		fail(damaged("the redo log has no salt"))
 	}
-	root := ps.tables.root
 	return redoLog{
 		room: leaf[pageSize:redoSize], // The first page has the leaf's header.
 		at:   int64(leaf.number()+1) * pageSize,
-		sum:  checksum(key(nil).number(int64(committed)), root[:root.size()]),
+		salt: salt(stored),
 	}
 }
 
-// next returns the frame at the log's position and moves past it, or returns nil.
+// atFrame reports whether a frame was begun at the log's position.
+func (l *redoLog) atFrame() bool { return len(l.room) > 0 && salt(l.room[saltAt:]) == l.salt }
+
+// next returns the frame at the log's position and moves past it. It returns nil if there is none, or a torn one.
 func (l *redoLog) next() frame {
-	if len(l.room) == 0 {
+	if !l.atFrame() {
 		return nil
 	}
-	length := int64(binary.BigEndian.Uint32(l.room[sumSize:]))
-	if length <= frameHeader || length > int64(len(l.room)) {
+	length := int64(binary.BigEndian.Uint32(l.room[lengthAt:]))
+	if length <= int64(frameHeader) || length > int64(len(l.room)) {
 		return nil
 	}
 	f := frame(l.room[:length])
-	if l.sumOf(f) != binary.BigEndian.Uint32(f) {
+	if f.checksum() != binary.BigEndian.Uint32(f) {
 		return nil
 	}
-	l.pass(f)
+	l.skip(len(f))
 	return f
+}
+
+// replay makes the log's changes in a transaction, and moves to its end.
+func (l *redoLog) replay(t *tx) {
+	if !l.atFrame() {
+		return
+	}
+	for f := l.next(); f != nil; f = l.next() {
+		for c := range f.changes() {
+			t.make(c)
+		}
+	}
+	// A crash can tear only the last frame.
+	for rest := *l; len(rest.room) > 0; rest.skip(pageSize) {
+		if rest.next() != nil {
+			fail(damaged("a commit in the redo log is unreadable"))
+		}
+	}
 }
 
 // seal completes a frame that fits into the room, moves past it, and returns where in the file it is to be written.
 func (l *redoLog) seal(f frame) (at int64) {
-	binary.BigEndian.PutUint32(f[sumSize:], uint32(len(f)))
-	binary.BigEndian.PutUint32(f, l.sumOf(f))
+	copy(f[saltAt:], l.salt[:])
+	binary.BigEndian.PutUint32(f[lengthAt:], uint32(len(f)))
+	binary.BigEndian.PutUint32(f, f.checksum())
 	at = l.at
-	l.pass(f)
+	l.skip(len(f))
 	return at
 }
 
-func (l *redoLog) sumOf(f frame) uint32 { return crc32.Update(l.sum, crc32.IEEETable, f[sumSize:]) }
-
-func (l *redoLog) pass(f frame) {
-	taken := (len(f) + pageSize - 1) / pageSize * pageSize
+// skip moves past the pages that so many bytes take.
+func (l *redoLog) skip(size int) {
+	taken := (size + pageSize - 1) / pageSize * pageSize
 	l.room = l.room[taken:]
 	l.at += int64(taken)
-	l.sum = binary.BigEndian.Uint32(f)
 }
 
 // frame is one commit in the log. After its header come its changes, each as three entries of a pack.
 type frame []byte
+
+func (f frame) checksum() uint32 { return checksum(nil, f[sumSize:]) }
 
 // change is a value that was put, as it is stored, or with none the removal of a key.
 type change struct {

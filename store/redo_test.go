@@ -2,10 +2,12 @@ package store_test
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 
 	"github.com/ruflo-go/ruflo/engine/journal"
@@ -73,6 +75,69 @@ func TestATornCommitIsLeftOutWhole(t *testing.T) {
 	hasCommits(t, attach(t, fileWith(t, file)), 6)
 }
 
+func TestADamagedCommitIsNotTakenForTheEndOfTheLog(t *testing.T) {
+	for range 50 { // A process that is held up makes a checkpoint.
+		file, _ := abandonedInLog(t, 7)
+		if earlier := numbered(5); bytes.Count(file, earlier) == 1 {
+			file[bytes.Index(file, earlier)]++
+			fails(t, second(attach(t, fileWith(t, file)).Run(1)), store.ErrDamaged, "redo log")
+			return
+		}
+	}
+	t.Fatal("no two commits went to the log")
+}
+
+func TestACrashDoesNotSpreadTheDamageOfAPage(t *testing.T) {
+	path := tempPath(t)
+	s := attach(t, path)
+	for i := range 40 {
+		must(s.Commit(&journal.Batch{Run: journal.Run{Status: trace.Success}, Record: numbered(i + 1000)}))
+	}
+	check(third(s.DB().Compact()))
+	start(s, journal.Run{Status: trace.Success})
+	check(s.DB().Close())
+	file := must(os.ReadFile(path))
+	file[bytes.Index(file, numbered(1010))/4096*4096]++
+	check(os.WriteFile(path, file, 0o600))
+
+	check(spawn(t, "abrupt", path, "COMMITS=100").Wait())
+	s = attach(t, path)
+	equal(t, len(must(records(s, 42, 0))), 101)
+	fails(t, second(s.DB().Check()), store.ErrDamaged)
+}
+
+func TestAStoreThatCannotGrowCanStillBeRead(t *testing.T) {
+	s := open(t)
+	start(s, journal.Run{Status: trace.Success})
+	check(s.DB().Close())
+	room := fmt.Sprint("ROOM=", must(os.Stat(s.DB().Path())).Size())
+	fails(t, errors.New(spawn(t, "filler", s.DB().Path(), room).line()), nil, "1 before;", "too large")
+}
+
+func TestTheBackupOfABusyStoreGetsNoneOfItsLaterCommits(t *testing.T) {
+	s := open(t)
+	must(s.Commit(&journal.Batch{Run: journal.Run{Status: trace.Success}, Record: make([]byte, 4<<20)}))
+	parked := start(s, journal.Run{Status: trace.Waiting})
+	busy, stop := context.WithCancel(t.Context())
+	var writer sync.WaitGroup
+	defer writer.Wait()
+	defer stop()
+	writer.Go(func() {
+		for busy.Err() == nil {
+			start(s, journal.Run{Status: trace.Success})
+		}
+	})
+	for range 5 {
+		path := filepath.Join(t.TempDir(), "backup.db")
+		must(s.DB().Backup(path))
+		equal(t, len(must(os.ReadDir(filepath.Dir(path)))), 1)
+		backup := attach(t, path)
+		runs := must(backup.DB().Check()).Runs
+		check(post(backup, parked.ID, "", "only in the backup"))
+		equal(t, must(backup.DB().Check()).Runs, runs)
+	}
+}
+
 func TestCommitsAreNotRepeatedFromTheLog(t *testing.T) {
 	file, _ := abandonedInLog(t, 7)
 	path := fileWith(t, file)
@@ -88,7 +153,7 @@ func TestAReaderWhoCannotFinishTheLogIsToldSo(t *testing.T) {
 	t.Cleanup(func() { check(errors.Join(os.Chmod(dir, 0o700), os.RemoveAll(dir))) })
 	file, _ := abandonedInLog(t, 7)
 	check(errors.Join(os.WriteFile(path, file, 0o444), os.Chmod(dir, 0o555)))
-	fails(t, errors.New(spawn(t, "lister", path).line()), nil, path, "ended abruptly", "permission denied")
+	fails(t, errors.New(spawn(t, "lister", path).line()), nil, path, "last commits", "permission denied")
 }
 
 func TestCompactingLeavesNothingOfAPrunedRun(t *testing.T) {

@@ -24,7 +24,7 @@ type Filter struct {
 	// Before keeps the runs with a lower number: for the next page, give the last number of this one.
 	Before int64
 	Limit  int
-	// Keep is asked about each run that the other fields select, in a transaction.
+	// Keep is asked about each run that the other fields select, in a transaction, so it must not use the store.
 	Keep func(*journal.Run) bool
 }
 

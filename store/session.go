@@ -23,10 +23,6 @@ type session struct {
 	// writer has no work in a session that is not writable.
 	writer writer
 
-	// layoutSum is the one that the lock file had at the start. trusted means that a writer has found the pages sound.
-	layoutSum layoutSum
-	trusted   bool
-
 	users, writers int
 	// ending means that it takes no more users. panicked means that bbolt panicked, perhaps with a mutex held.
 	ending, panicked bool
@@ -70,21 +66,23 @@ func (s *session) open(f *file, create bool) (err error) {
 			return err
 		}
 		if s.writable {
-			s.verifyLayout(f, bolt)
+			if err := s.verifyLayout(f, bolt); err != nil {
+				return err
+			}
 		}
 		log := openRedoLog(bolt)
-		s.writer.behind.Store(log.next() != nil)
+		s.writer.behind.Store(log.atFrame())
 		return nil
 	})
 }
 
+func (s *session) notePanic(fault error) {
+	s.panicked = s.panicked || errors.As(fault, new(*panicError))
+}
+
 func (s *session) close() {
-	if s.trusted && !s.panicked {
-		err := s.writer.checkpoint() // If this fails, the log keeps its commits for the next session.
-		s.panicked = errors.As(err, new(*panicError))
-	}
-	if s.trusted && !s.panicked {
-		s.saveLayoutSum()
+	if s.writable && !s.panicked {
+		s.notePanic(s.writer.checkpoint()) // If this fails, the log keeps its commits for the next session.
 	}
 	// bbolt leaves its lock to the closing of the descriptor, which a leaked mapping or a forking child outlives.
 	if s.data != nil {
@@ -92,7 +90,10 @@ func (s *session) close() {
 	}
 	switch {
 	case s.bolt != nil && s.panicked:
-		go s.bolt.Close()
+		go func() {
+			_ = guard(s.writer.end) // Close waits for the open transaction.
+			_ = s.bolt.Close()
+		}()
 	case s.bolt != nil:
 		_ = s.bolt.Close()
 	case s.data != nil:

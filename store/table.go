@@ -28,7 +28,7 @@ type tx struct {
 	arena   []byte
 	encoder value.Encoder
 	dirty   bool
-	// frame has the changes so far, unless they are not for the redo log.
+	// frame has the changes so far. It is nil if they are not to be written to the redo log.
 	frame frame
 
 	// driven is the session's, in a transaction that writes.

@@ -11,9 +11,6 @@ import (
 // pollInterval is how often a process that watches runs looks for mail from other processes.
 const pollInterval = 50 * time.Millisecond
 
-// lastFrameAt is where the lock file has the checksum of the redo log's latest frame.
-const lastFrameAt = int64(len(layoutSum{}))
-
 // fingerprint changes with every commit. It takes no lock, so polling keeps nobody waiting.
 func (db *DB) fingerprint() uint64 {
 	data, err := os.Open(db.file.path)
@@ -26,7 +23,7 @@ func (db *DB) fingerprint() uint64 {
 	for _, meta := range metas {
 		_, _ = sum.Write(meta[:])
 	}
-	if lock, _ := os.ReadFile(db.file.locker.path); int64(len(lock)) > lastFrameAt {
+	if lock, _ := os.ReadFile(db.file.locker.path); len(lock) > lastFrameAt {
 		_, _ = sum.Write(lock[lastFrameAt:])
 	}
 	return sum.Sum64()

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"cmp"
+	"encoding/binary"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -12,9 +14,9 @@ import (
 const (
 	// keptArena is the largest buffer kept from one commit for the next.
 	keptArena = 4 << 20
-	// leastFreeDisk is the room below which the redo log is not used. Nothing can be read until its commits are in the
-	// tree, so that must not be what meets a full disk.
-	leastFreeDisk = 64 << 20
+	// leastRoom is how far the file must be able to grow for the redo log to be used. Nothing can be read until its
+	// commits are in the tree, so that must not be what meets a full disk.
+	leastRoom = 64 << 20
 )
 
 // writer makes the commits of a session. Those that go to the redo log pile up in one bbolt transaction, which a
@@ -51,7 +53,7 @@ func (w *writer) update(t *tx, quick bool, apply func()) error {
 			return err
 		}
 	}
-	return w.change(func() error {
+	return w.inTransaction(func() error {
 		if w.driven == nil {
 			w.driven = map[runRef]drivenRow{}
 		}
@@ -73,109 +75,119 @@ func (w *writer) checkpoint() error {
 	if !w.behind.Load() {
 		return nil
 	}
-	return w.change(func() error {
+	return w.inTransaction(func() error {
 		if !w.behind.Load() { // Another has done it meanwhile.
 			return nil
 		}
-		return w.commit()
+		return w.commitTree()
 	})
 }
 
-// change does some work in the open transaction. After a fault, the next begins again from what is on disk.
-func (w *writer) change(work func() error) error {
+// inTransaction does some work in the open transaction. After a fault, the next begins again from what is on disk.
+func (w *writer) inTransaction(work func() error) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return guard(func() error {
-		succeeded := false
-		defer func() {
-			if !succeeded {
-				w.driven = nil
-			}
-			if !succeeded || !w.behind.Load() {
-				w.end()
-			}
-		}()
+	err := guard(func() error {
 		if w.open == nil {
-			if err := w.begin(); err != nil {
-				return err
-			}
+			w.begin()
 		}
-		err := work()
-		succeeded = err == nil
-		return err
+		return work()
 	})
-}
-
-// begin opens a transaction, and repeats in it what a crash or a fault has left in the log.
-func (w *writer) begin() (err error) {
-	if w.open, err = w.bolt.Begin(true); err != nil {
-		return err
+	if err != nil {
+		w.driven = nil
 	}
-	w.log = openRedoLog(w.open)
-	t := &tx{bolt: w.open}
-	for f := w.log.next(); f != nil; f = w.log.next() {
-		for c := range f.changes() {
-			t.make(c)
-		}
+	if err != nil || !w.behind.Load() {
+		return cmp.Or(err, guard(w.end))
 	}
 	return nil
 }
 
-func (w *writer) end() {
-	if w.open != nil {
-		_ = w.open.Rollback() // It does nothing after a commit.
-		w.open = nil
+// begin opens a transaction, and repeats in it what a crash or a fault has left in the log.
+func (w *writer) begin() {
+	open, err := w.bolt.Begin(true)
+	if err != nil {
+		fail(err)
 	}
+	w.open = open
+	w.log = openRedoLog(open)
+	w.log.replay(&tx{bolt: open})
+}
+
+// end drops what the open transaction has not committed.
+func (w *writer) end() error {
+	open := w.open
+	w.open = nil
 	w.arena = w.arena[:0]
 	if cap(w.arena) > keptArena {
 		w.arena = nil
 	}
+	if open == nil || open.DB() == nil { // A commit has closed it.
+		return nil
+	}
+	return open.Rollback()
 }
 
 // save puts the latest changes on disk: in the log if they have a frame and there is room, and else in the tree.
 func (w *writer) save(f frame) error {
-	if f == nil {
-		return w.commit()
+	if f == nil || !w.behind.Load() && !w.mayLog() {
+		return w.commitTree()
 	}
 	w.frame = f
-	switch {
-	case !w.behind.Load() && !w.mayLog():
-	case w.log.room == nil:
+	if len(f) <= len(w.log.room) {
+		return w.append(f)
+	}
+	if w.log.room == nil {
 		if err := createRedoLog(w.open); err != nil {
 			return err
 		}
-	case len(f) <= len(w.log.room):
-		return w.append(f)
 	}
-	return w.commit()
+	return w.commitTree()
 }
 
 // mayLog reports whether to begin a log. If another process waits, its checkpoint would follow at once.
 func (w *writer) mayLog() bool {
 	var disk unix.Statfs_t
-	err := unix.Fstatfs(int(w.data.Fd()), &disk)
-	return err == nil && disk.Bavail*uint64(disk.Bsize) >= leastFreeDisk && !isLocked(w.gate)
+	var fileSize unix.Rlimit
+	if unix.Fstatfs(int(w.data.Fd()), &disk) != nil || unix.Getrlimit(unix.RLIMIT_FSIZE, &fileSize) != nil {
+		return false
+	}
+	canGrow := disk.Bavail*uint64(disk.Bsize) >= leastRoom && fileSize.Cur >= uint64(w.open.Size())+leastRoom
+	return canGrow && !isLocked(w.gate)
 }
 
 func (w *writer) append(f frame) error {
 	w.behind.Store(true)
-	if _, err := w.data.WriteAt(f, w.log.seal(f)); err != nil {
+	at := w.log.seal(f)
+	if err := w.writeAt(f, at); err != nil {
+		// The frame may be whole all the same, and a commit that failed must not be replayed.
+		_ = w.writeAt(make([]byte, frameHeader), at)
 		return err
 	}
-	if err := w.bolt.Sync(); err != nil {
-		return err
-	}
-	// If this fails, those who poll learn of the commit at the checkpoint.
-	_, _ = unix.Pwrite(int(w.lock), f[:sumSize], lastFrameAt)
+	w.lock.note(lastFrameAt, binary.BigEndian.Uint32(f))
 	return nil
 }
 
-func (w *writer) commit() error {
+// writeAt returns once the data is on disk.
+func (w *writer) writeAt(data []byte, at int64) error {
+	if _, err := w.data.WriteAt(data, at); err != nil {
+		return err
+	}
+	return w.bolt.Sync()
+}
+
+// commitTree has bbolt commit the open transaction, which empties the log.
+func (w *writer) commitTree() error {
+	if w.open.Bucket([]byte(redoName)) != nil {
+		(&tx{bolt: w.open}).renewSalt()
+	}
 	// Growing the file costs a sync, so it grows in steps, in proportion to its size.
 	w.bolt.AllocSize = min(max(int(w.open.Size())/4, 128<<10), 16<<20)
 	if err := w.open.Commit(); err != nil {
 		return err
 	}
 	w.behind.Store(false)
-	return nil
+	return w.bolt.View(func(bolt *bbolt.Tx) error {
+		w.lock.note(layoutSumAt, layoutSumOf(bolt))
+		return nil
+	})
 }
