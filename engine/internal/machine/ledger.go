@@ -16,7 +16,7 @@ import (
 // machine makes of it is in reuse.go.
 type Ledger struct {
 	// Entries are in the order that their steps ended. Each has another path.
-	Entries []Entry
+	Entries []*Entry
 	// Writes change the context wherever work starts again. Unless they are Lasting, they are taken back before
 	// steps that do not depend on that work, so that those can be reused.
 	Writes  []value.Write
@@ -25,6 +25,16 @@ type Ledger struct {
 	Signals []Signal
 	// Draws are given to the flow's env, so that it keeps the ids and times that standing steps have used.
 	Draws []trace.Draw
+}
+
+// clone returns a copy whose entries may be changed.
+func (l *Ledger) clone() *Ledger {
+	copied := *l
+	copied.Entries = make([]*Entry, len(l.Entries))
+	for i, entry := range l.Entries {
+		copied.Entries[i] = new(*entry)
+	}
+	return &copied
 }
 
 // Signal is a signal's name and payload.
@@ -118,7 +128,7 @@ func (e *Entry) OutlastsBlock() bool { return e.Undo != nil || e.SettledBySucces
 // Code writes or reads the ledger.
 func (l *Ledger) Code(c value.Coder) {
 	for entry := range value.Each(c, &l.Entries) {
-		entry.code(c)
+		required(c, entry).code(c)
 	}
 	for write := range value.Each(c, &l.Writes) {
 		write.Code(c)

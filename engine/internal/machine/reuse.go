@@ -58,7 +58,7 @@ func (h *inheritance) WillReuse(def *flow.Def) bool {
 		return false
 	}
 	path := def.Path()
-	stands := func(e Entry) bool { return e.Path == path && e.Fate == Stands }
+	stands := func(e *Entry) bool { return e.Path == path && e.Fate == Stands }
 	if at, found := h.ahead[path]; found {
 		return stands(h.ledger.Entries[at])
 	}
@@ -70,7 +70,7 @@ func (h *inheritance) entryOf(f *frame) *Entry {
 		return nil
 	}
 	if at, found := h.taken[f.key]; found {
-		return &h.ledger.Entries[at]
+		return h.ledger.Entries[at]
 	}
 	return nil
 }
@@ -85,7 +85,7 @@ func takeEntry(m *Machine, f *frame) bool {
 	}
 	delete(h.ahead, path)
 	afterWork := h.afterWork(f)
-	e := &h.ledger.Entries[at]
+	e := h.ledger.Entries[at]
 	if !afterWork && !h.ledger.Lasting && e.Fate != Failed && e.Fate != Undone {
 		takeBackWrites(m, f)
 	}

@@ -145,16 +145,14 @@ func (h *inheritance) followItems(f *frame, items *value.List) {
 		return
 	}
 	if !h.copied {
-		ledger := *h.ledger
-		ledger.Entries = slices.Clone(ledger.Entries)
-		h.ledger, h.copied = &ledger, true
+		h.ledger, h.copied = h.ledger.clone(), true
 	}
 	h.all = nil
 	index := EntryIndex{h.ahead, h.entryAt}
 	h.entryOf(f).Items = index.FollowItems(f.node.def, f.nesting.indexes(), e.Items, items.Items())
 }
 
-func (h *inheritance) entryAt(at int) *Entry { return &h.ledger.Entries[at] }
+func (h *inheritance) entryAt(at int) *Entry { return h.ledger.Entries[at] }
 
 // Inherited returns the entries that the run started with, in their order, under the paths that they have now.
-func (h *inheritance) Inherited() []Entry { return h.ledger.Entries }
+func (h *inheritance) Inherited() []*Entry { return h.ledger.Entries }

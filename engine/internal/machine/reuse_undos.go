@@ -17,7 +17,7 @@ func oweUnreached(m *Machine) {
 		return
 	}
 	for _, at := range slices.Sorted(maps.Values(h.ahead)) {
-		e := &h.ledger.Entries[at]
+		e := h.ledger.Entries[at]
 		if e.Undo == nil {
 			continue
 		}

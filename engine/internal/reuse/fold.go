@@ -17,7 +17,7 @@ import (
 // item is an entry of the ledger being made, with the step that it comes from. That is nil for an entry which the
 // earlier run had itself inherited, and has not come to.
 type item struct {
-	machine.Entry
+	*machine.Entry
 	step    *trace.Step
 	dropped bool
 }
@@ -55,13 +55,14 @@ func newFolder(source *Source, at *point, size int) *folder {
 	f.items = make([]item, 0, size)
 	f.undoneBlocks = map[string]int32{}
 	if source.inherited != nil {
-		for _, entry := range source.inherited.Entries {
+		for _, inherited := range source.inherited.Entries {
+			entry := *inherited
 			if entry.Fate == machine.Open && entry.Undo != nil { // What was open is over, but its undo is still owed.
 				entry = machine.Entry{Path: entry.Path, Work: entry.Work, Items: entry.Items, Undo: entry.Undo}
 			}
 			if entry.Fate != machine.Open {
 				f.byPath[entry.Path] = len(f.items)
-				f.items = append(f.items, item{Entry: entry})
+				f.items = append(f.items, item{Entry: &entry})
 			}
 		}
 	}
@@ -187,14 +188,14 @@ func (f *folder) add(step *trace.Step, s scope) {
 	if !seen {
 		at = len(f.items)
 		f.byPath[path] = len(f.items)
-		f.items = append(f.items, item{})
+		f.items = append(f.items, item{Entry: &machine.Entry{}})
 	}
 	it := &f.items[at]
 	var inherited *machine.Entry
 	if seen && (it.step == nil || it.SettledBySuccess()) { // Every attempt of a block reuses what is settled.
-		inherited = &it.Entry
+		inherited = it.Entry
 	}
-	if seen && outlives(&it.Entry, step) {
+	if seen && outlives(it.Entry, step) {
 		return
 	}
 	entry := f.entryOf(step, s, inherited)
@@ -212,7 +213,9 @@ func (f *folder) add(step *trace.Step, s scope) {
 		entry.Edits = f.edits[path]
 		delete(f.edits, path)
 	}
-	*it = item{Entry: entry, step: step, dropped: s.reaction}
+	*it.Entry = entry
+	it.step = step
+	it.dropped = s.reaction
 }
 
 // followItems does for the items inside a foreach what the run did when it came to the loop.
@@ -221,7 +224,7 @@ func (f *folder) followItems(loop *trace.Step, old []value.Value) []value.Value 
 	if !resolved {
 		return old
 	}
-	index := machine.EntryIndex{ByPath: f.byPath, Entry: func(at int) *machine.Entry { return &f.items[at].Entry }}
+	index := machine.EntryIndex{ByPath: f.byPath, Entry: func(at int) *machine.Entry { return f.items[at].Entry }}
 	return index.FollowItems(loop.Def, loop.Indexes(), old, items.Items())
 }
 

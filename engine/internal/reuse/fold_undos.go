@@ -81,7 +81,7 @@ func (f *folder) spreadUndos() {
 	for i := range f.items {
 		it := &f.items[i]
 		if it.Fate != machine.Undone && it.Fate != machine.Skipped && f.inUndoneBlock(it) {
-			it.Entry = machine.Entry{Path: it.Path, Fate: machine.Undone}
+			*it.Entry = machine.Entry{Path: it.Path, Fate: machine.Undone}
 		}
 	}
 }

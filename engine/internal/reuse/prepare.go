@@ -118,8 +118,8 @@ func isLeft(it item) bool {
 	return it.Fate == machine.Failed || it.Fate == machine.TookEffect || it.Fate == machine.Undone
 }
 
-func entriesOf(items []item) []machine.Entry {
-	entries := make([]machine.Entry, len(items))
+func entriesOf(items []item) []*machine.Entry {
+	entries := make([]*machine.Entry, len(items))
 	for i := range items {
 		entries[i] = items[i].Entry
 	}
@@ -171,7 +171,7 @@ func (p *Preparation) fold() {
 	f.visitRun()
 	renamed.apply(p.source.Trace.Outline, f.items)
 	if !root.Ended() {
-		f.items = append(f.items, item{Entry: machine.Entry{Fate: machine.Open, Began: -p.source.now}, step: root})
+		f.items = append(f.items, item{Entry: &machine.Entry{Fate: machine.Open, Began: -p.source.now}, step: root})
 	}
 	for i := range f.items {
 		if it := &f.items[i]; !it.dropped && it.step != root {
@@ -259,13 +259,13 @@ func Traces(traces []*trace.Trace, except []string) *machine.Ledger {
 			ledger = &machine.Ledger{Entries: entriesOf(f.result()), Draws: drawsOf(t.Root, machine.Computed)}
 		}
 	}
-	ledger.Entries = slices.DeleteFunc(ledger.Entries, func(e machine.Entry) bool {
+	ledger.Entries = slices.DeleteFunc(ledger.Entries, func(e *machine.Entry) bool {
 		return e.Fate == machine.Open || slices.Contains(except, e.Path) || slices.Contains(except, flow.Unindexed(e.Path))
 	})
 	// The new run owes the undo of each step that it comes to, and of no other.
-	for i := range ledger.Entries {
-		ledger.Entries[i].Undo = nil
-		ledger.Entries[i].Settled = ledger.Entries[i].Handled
+	for _, entry := range ledger.Entries {
+		entry.Undo = nil
+		entry.Settled = entry.Handled
 	}
 	return ledger
 }
