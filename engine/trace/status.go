@@ -37,9 +37,9 @@ type Mood uint8
 const (
 	Quiet Mood = iota
 	Busy
-	Well
+	Good
 	Pending
-	Ill
+	Bad
 )
 
 // Mood returns that of the status.
@@ -48,11 +48,11 @@ func (s Status) Mood() Mood {
 	case Running:
 		return Busy
 	case Success, Halted:
-		return Well
+		return Good
 	case Waiting, Interrupted:
 		return Pending
 	case Failed:
-		return Ill
+		return Bad
 	}
 	return Quiet
 }

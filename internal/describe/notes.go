@@ -41,7 +41,7 @@ func NotesOn(step *trace.Step, now time.Duration) (notes Notes) {
 	detail := step.Detail()
 	notes.add(trace.Quiet, iterations(step))
 	if failed := detail.Iterations.Failed; failed > 0 {
-		notes.add(trace.Ill, fmt.Sprintf("%d failed", failed))
+		notes.add(trace.Bad, fmt.Sprintf("%d failed", failed))
 	}
 	notes.add(trace.Pending, Source(step.Marks))
 	if len(detail.Retries) > 0 && !Pausing(step) {
@@ -63,7 +63,7 @@ func NotesOn(step *trace.Step, now time.Duration) (notes Notes) {
 		notes.add(trace.Quiet, detail.Reason)
 	}
 	if failure := OwnFailure(step); failure != nil {
-		notes.add(trace.Ill, failure.Message)
+		notes.add(trace.Bad, failure.Message)
 	}
 	if step.Status == trace.Failed && ToleratedBy(step) > 0 {
 		notes.add(trace.Quiet, "allowed to fail")

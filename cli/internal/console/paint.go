@@ -29,7 +29,7 @@ func ToneOf(status trace.Status) Tone { return ToneFor(status.Mood()) }
 
 // ToneFor returns the tone of a mood.
 func ToneFor(mood trace.Mood) Tone {
-	return [...]Tone{trace.Quiet: Dim, trace.Busy: Accent, trace.Well: Good, trace.Pending: Warn, trace.Ill: Bad}[mood]
+	return [...]Tone{trace.Quiet: Dim, trace.Busy: Accent, trace.Good: Good, trace.Pending: Warn, trace.Bad: Bad}[mood]
 }
 
 // Painter makes text fit to print on one stream. It is true if that takes colour.

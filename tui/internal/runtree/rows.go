@@ -205,13 +205,13 @@ func (r rows) notes(v *debugger.View, step *trace.Step) kit.Line {
 	case step.Status == trace.Skipped && step.Parent.Status == trace.Skipped:
 		return nil
 	case failure != nil:
-		add(trace.Ill, failure.Message)
+		add(trace.Bad, failure.Message)
 	case step.Role == trace.Edit && len(step.Changes) > 0:
 		add(trace.Quiet, describe.Change(step.Changes[0]))
 	case step.Undone() && step.Children[len(step.Children)-1].Status == trace.Success:
 		add(trace.Pending, "undone")
 	case step.Status == trace.Failed && step.Detail().Error != nil && isLongLoop(step.Parent) && r.summaryOf(step.Parent).groupOf(step) == nil:
-		add(trace.Ill, step.Detail().Error.Message)
+		add(trace.Bad, step.Detail().Error.Message)
 	case len(notes) > 0:
 	case step.Role == trace.Branch && int(step.Index) < len(step.Def.Arms):
 		return needs(step.Def.Arms[step.Index])

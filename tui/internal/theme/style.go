@@ -54,7 +54,7 @@ func Status(status trace.Status) Style { return Mood(status.Mood()) }
 
 // Mood returns the tone of a mood.
 func Mood(mood trace.Mood) Style {
-	return [...]Style{trace.Quiet: Dim, trace.Busy: Accent, trace.Well: Good, trace.Pending: Warn, trace.Ill: Bad}[mood]
+	return [...]Style{trace.Quiet: Dim, trace.Busy: Accent, trace.Good: Good, trace.Pending: Warn, trace.Bad: Bad}[mood]
 }
 
 // Mark returns the symbol of a status in its style.
