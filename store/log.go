@@ -8,8 +8,9 @@ import (
 	"github.com/ruflo-go/ruflo/engine/value"
 )
 
-// partSize bounds the values of a log, because bbolt rewrites a value whenever one beside it changes.
-const partSize = 32 << 10
+// partSize bounds the values of a log, because bbolt rewrites a value whenever one beside it changes. It leaves
+// room for the key and the headers, which would else begin another page.
+const partSize = 8*pageSize - 128
 
 // log is a sequence of entries that only grows. The latest few, its tail, are kept inside the value that owns the
 // log, so most appends write no page of their own. The rest are in packs, in a table, under the keys
