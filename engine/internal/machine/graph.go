@@ -15,6 +15,8 @@ type graphState struct {
 	started []bool
 	// unmet counts each branch's needs that have not succeeded. ready lists, in order, the branches that wait for nothing.
 	unmet, ready []int
+	// unstarted counts each branch's dependents that have not started.
+	unstarted []int
 	// done has the thread of each branch that has succeeded.
 	done   []*thread
 	writes *dag.Writes[written]
@@ -25,13 +27,17 @@ type graphState struct {
 func newGraphState(graph *dag.Graph, started []bool) *graphState {
 	g := &graphState{
 		Graph: graph, started: started, unmet: make([]int, len(started)), done: make([]*thread, len(started)),
-		writes: dag.NewWrites[written](graph), starts: map[int]*value.Object{},
+		writes: dag.NewWrites[written](graph), starts: map[int]*value.Object{}, unstarted: make([]int, len(started)),
 	}
 	for branch, needs := range graph.Needs {
 		g.unmet[branch] = len(needs)
 		g.offer(branch)
 		if started[branch] {
 			g.starts[graph.Twin[branch]] = nil
+			continue
+		}
+		for _, needed := range needs {
+			g.unstarted[needed]++
 		}
 	}
 	return g
@@ -91,6 +97,20 @@ func (g *graphState) inherit(m *Machine, branch *frame) {
 		return
 	}
 	m.adjusted(branch.id, branch.node, trace.Merge)
+}
+
+// release drops the contexts that were kept for a branch to start from, unless others have yet to.
+func (g *graphState) release(branch int) {
+	for _, needed := range g.Needs[branch] {
+		g.unstarted[needed]--
+		if g.unstarted[needed] > 0 {
+			continue
+		}
+		g.done[needed].keepOnlyWrites()
+		for _, dependent := range g.Dependents[needed] {
+			g.starts[g.Twin[dependent]] = nil
+		}
+	}
 }
 
 // startOf makes, in a branch's thread, the context that it starts from.

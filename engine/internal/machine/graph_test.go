@@ -9,6 +9,7 @@ import (
 
 	"github.com/ruflo-go/ruflo/engine/flow"
 	"github.com/ruflo-go/ruflo/engine/trace"
+	"github.com/ruflo-go/ruflo/engine/value"
 )
 
 // Each shape gives the branches that branch i of n needs.
@@ -71,5 +72,22 @@ func TestAGraphCostsAsMuchAsItHasBranches(t *testing.T) {
 		if large > 15*small {
 			t.Errorf("%s: ten times the branches allocate %.1f times the memory", name, large/small)
 		}
+	}
+}
+
+func TestEveryKindOfWriteReachesTheEndOfAGraph(t *testing.T) {
+	d := newDriver(t, []byte(`steps:
+  - set: {list: [1, 2, 3], order: {id: 7, draft: true}, old: 1}
+  - parallel:
+      - {name: item, set: {"list[1]": 20}}
+      - {name: afterItem, needs: item, set: {a: 1}}
+      - {name: removal, steps: [{unset: [old, order.draft]}, {set: {order.paid: true}}]}
+      - {name: afterRemoval, needs: removal, set: {b: 1}}
+      - {name: join, needs: [afterItem, afterRemoval], set: {seen: "${{ [list, order] }}"}}
+`))
+	d.settle()
+	const want = `{"a":1,"b":1,"list":[1,20,3],"order":{"id":7,"paid":true},"seen":[[1,20,3],{"id":7,"paid":true}]}`
+	if got := value.JSON(d.machine.Context()); got != want {
+		t.Errorf("the context is %s", got)
 	}
 }

@@ -95,6 +95,7 @@ func startBranch(m *Machine, f *frame, index int) {
 	m.open(branch, f.id, nil)
 	if f.graph != nil {
 		f.graph.inherit(m, branch)
+		f.graph.release(index)
 		m.noteNeeds(f, branch)
 	}
 	branch.thread.tracked = true // What it has inherited is not its own.

@@ -32,6 +32,22 @@ func (t *thread) compactWrites() {
 	}
 }
 
+// keepOnlyWrites cuts the context of a branch that has ended down to what [copyWrites] reads of it.
+func (t *thread) keepOnlyWrites() {
+	kept := value.NewDraft(value.Empty, 0)
+	for _, w := range t.written {
+		for _, segment := range w.path.Beginnings() {
+			if segment.Index >= 0 {
+				return // An item cannot be kept without its list.
+			}
+		}
+		if final, exists := w.path.Lookup(t.context.Peek()); exists {
+			_ = kept.Write(value.Write{Path: w.path, Value: final}, nil) // It has fitted a larger context.
+		}
+	}
+	t.context.Reset(kept.Freeze())
+}
+
 // copyWrites gives each path the value that its branch left there.
 func copyWrites(m *Machine, writes []branchWrite, to *thread) error {
 	for _, w := range writes {
