@@ -138,6 +138,23 @@ func TestTheBackupOfABusyStoreGetsNoneOfItsLaterCommits(t *testing.T) {
 	}
 }
 
+func TestAPanicInAReadLosesNoCommitBeforeOrAfterIt(t *testing.T) {
+	s := open(t)
+	commit := func() { start(s, journal.Run{Status: trace.Success}) }
+	const rounds = 20
+	for range rounds {
+		commit()
+		_, err := s.Runs(store.Filter{Keep: func(*journal.Run) bool {
+			var writer sync.WaitGroup
+			writer.Go(commit)
+			writer.Wait()
+			panic("a fault of the reader's")
+		}})
+		fails(t, err, nil, "a fault of the reader's")
+	}
+	equal(t, must(s.DB().Check()).Runs, 2*rounds)
+}
+
 func TestCommitsAreNotRepeatedFromTheLog(t *testing.T) {
 	file, _ := abandonedInLog(t, 7)
 	path := fileWith(t, file)

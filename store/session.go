@@ -91,7 +91,7 @@ func (s *session) close() {
 	switch {
 	case s.bolt != nil && s.panicked:
 		go func() {
-			_ = guard(s.writer.end) // Close waits for the open transaction.
+			_ = guard(s.writer.rollback) // Close waits for the open transaction.
 			_ = s.bolt.Close()
 		}()
 	case s.bolt != nil:

@@ -115,12 +115,17 @@ func (w *writer) begin() {
 
 // end drops what the open transaction has not committed.
 func (w *writer) end() error {
-	open := w.open
-	w.open = nil
 	w.arena = w.arena[:0]
 	if cap(w.arena) > keptArena {
 		w.arena = nil
 	}
+	return w.rollback()
+}
+
+// rollback leaves the buffers alone, since a later session may have them by now.
+func (w *writer) rollback() error {
+	open := w.open
+	w.open = nil
 	if open == nil || open.DB() == nil { // A commit has closed it.
 		return nil
 	}
