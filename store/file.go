@@ -175,17 +175,19 @@ func (f *file) openCurrent(need access, deadline time.Time) (*session, error) {
 	if s == nil || !s.writer.behind.Load() {
 		return s, err
 	}
-	s.close()
-	s, err = f.finishLog(deadline)
+	s, err = f.finishLog(s, deadline)
 	if err != nil {
 		return nil, fmt.Errorf("its last commits must be moved from its log to its tables, which failed: %w", err)
 	}
 	return s, nil
 }
 
-// finishLog opens a session that can write, and makes a checkpoint.
-func (f *file) finishLog(deadline time.Time) (*session, error) {
-	s, err := f.open(changing, deadline)
+// finishLog makes a checkpoint in a session, or in one that replaces it if it cannot write.
+func (f *file) finishLog(s *session, deadline time.Time) (_ *session, err error) {
+	if !s.writable {
+		s.close()
+		s, err = f.open(changing, deadline)
+	}
 	if s == nil {
 		return nil, err
 	}
