@@ -116,8 +116,7 @@ func TestOpenWaitsAreNotWrittenAgainWithEachStep(t *testing.T) {
 		}
 		return during
 	}
-	const perWait = 40 // A commit lists pointers to the waits. To encode one takes several times this.
-	if few, many := cost(50), cost(1000); many > few+950*perWait {
+	if few, many := cost(50), cost(1000); many > 4*few {
 		t.Errorf("a step allocates %d bytes beside 50 waits, and %d beside 1,000", few, many)
 	}
 }

@@ -30,9 +30,12 @@ func (p *pending) CallEndedBy(input *Input) *Call {
 
 // Waits returns the steps that wait for a person, a signal or a time, oldest first. They are immutable.
 func (p *pending) Waits() []*wait.Wait {
-	waits := slices.Grow([]*wait.Wait(nil), len(p.waits.all))
-	for _, f := range p.waits.all {
-		waits = append(waits, f.wait)
+	if !p.Awaited() {
+		return nil
+	}
+	waits := make([]*wait.Wait, len(p.waits.all))
+	for i, f := range p.waits.all {
+		waits[i] = f.wait
 	}
 	return waits
 }
